@@ -16,8 +16,9 @@ import duckdb
 from geodecide.db import sql
 
 # Past this, DuckDB moves its tables to the scratch folder.
-MEMORY_LIMIT = "2GB"
-_RESTING_MEMORY = "300MB"
+MEMORY_LIMIT = 2_000_000_000
+_LEAST_MEMORY = 700_000_000
+_RESTING_MEMORY = 300_000_000
 # Each thread needs a share of that limit which cannot be moved.
 MAX_THREADS = 4
 LEAST_ROWS_IN_A_PART = 20_000
@@ -29,13 +30,14 @@ class Workspace:
     def __init__(self) -> None:
         self._folder = TemporaryDirectory(prefix="geodecide-", ignore_cleanup_errors=True)
         self._serial = count()
+        self._memory_limit = MEMORY_LIMIT
         self.scratch = Path(self._folder.name).resolve()
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
-                "memory_limit": MEMORY_LIMIT,
+                "memory_limit": f"{MEMORY_LIMIT}B",
                 "temp_directory": str(self.scratch / "spill"),
             }
         )
@@ -57,7 +59,12 @@ class Workspace:
 
     def make_room(self) -> None:
         """Move large tables to the scratch folder, before Python needs much memory of its own."""
-        self.run(f"SET memory_limit = '{_RESTING_MEMORY}'; SET memory_limit = '{MEMORY_LIMIT}'")
+        self.run(f"SET memory_limit = '{_RESTING_MEMORY}B'; SET memory_limit = '{self._memory_limit}B'")
+
+    def leave_room(self, size: float) -> None:
+        """From here on, keep the tables in less memory, so that arrays of so many bytes fit beside them."""
+        self._memory_limit = min(self._memory_limit, max(MEMORY_LIMIT - int(size), _LEAST_MEMORY))
+        self.run(f"SET memory_limit = '{self._memory_limit}B'")
 
     def fresh(self, stem: str) -> str:
         """A name that no other table or scratch file has."""

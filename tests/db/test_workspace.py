@@ -12,8 +12,8 @@ def cramped(monkeypatch):
     """A sealed workspace with little memory, on a machine with 64 cores."""
     connect = duckdb.connect
     monkeypatch.setattr(duckdb, "connect", lambda config: connect(config={**config, "threads": 64}))
-    monkeypatch.setattr(workspace, "MEMORY_LIMIT", "100MB")
-    monkeypatch.setattr(workspace, "_RESTING_MEMORY", "10MB")
+    monkeypatch.setattr(workspace, "MEMORY_LIMIT", 100_000_000)
+    monkeypatch.setattr(workspace, "_RESTING_MEMORY", 10_000_000)
     with Workspace() as made:
         made.seal()
         yield made
@@ -47,3 +47,11 @@ def test_making_room_frees_memory_and_keeps_the_tables(cramped):
     assert cramped.value(used) <= 10e6 < before[0]
     assert cramped.value(limit) == before[1]
     assert cramped.value("SELECT sum(n) FROM numbers") == 4_000_000 * 3_999_999 // 2
+
+
+def test_room_that_is_left_for_arrays_stays_left():
+    with Workspace() as roomy:
+        roomy.leave_room(2_000_000_000 - 2**30)
+        roomy.leave_room(1000)
+        roomy.make_room()
+        assert roomy.value("SELECT current_setting('memory_limit')") == "1.0 GiB"
