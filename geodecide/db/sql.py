@@ -76,7 +76,7 @@ def joined(parts: Iterable[str], separator: str) -> str:
 def inert(text: str) -> str:
     """Text that a spreadsheet will not run: an apostrophe goes before what starts like a formula."""
     starts = " OR ".join(f"ascii({text}) = {ord(character)}" for character in _FORMULA_STARTS)
-    return f"CASE WHEN ascii({text}) <= {ord(max(_FORMULA_STARTS))} AND ({starts}) THEN '''' || {text} ELSE {text} END"
+    return f"CASE WHEN {text} < 'A' AND ({starts}) THEN '''' || {text} ELSE {text} END"
 
 
 def from_inert(text: str) -> str:

@@ -1,11 +1,10 @@
 """A private, in-memory DuckDB. Users' databases are attached to it, never opened directly, so that a
 stored macro cannot replace a function and a stored view cannot read another file."""
 
-import math
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +20,6 @@ _LEAST_MEMORY = 700_000_000
 _RESTING_MEMORY = 300_000_000
 # Each thread needs a share of that limit which cannot be moved.
 MAX_THREADS = 4
-LEAST_ROWS_IN_A_PART = 20_000
 
 
 class Workspace:
@@ -129,34 +127,22 @@ class Workspace:
             self.run(f"SET threads = {self._threads}")
         shutil.move(written, path)
 
-    def copy_stored_csv(self, query: str, path: Path) -> None:
-        """Write CSV from a query that only reads a table in its order, with a thread for each part of the rows.
+    @contextmanager
+    def copies(self, queries: Sequence[str], options: str) -> Iterator[Iterator[Path]]:
+        """A scratch file for each query, in order. Later ones are written, a thread each, while the first are read."""
 
-        In one COPY, all threads but the first hold their rows in memory until their turn comes, which is slower.
-        """
-        size = self.value(f"SELECT count(*) FROM ({query})")
-        stride = max(LEAST_ROWS_IN_A_PART, math.ceil(size / self._threads))
-        parts = {start: self.scratch / self.fresh("export") for start in range(0, max(size, 1), stride)}
-        statements = [
-            f"COPY (FROM ({query}) LIMIT {stride} OFFSET {start}) TO {sql.literal(str(part))}"
-            f" (FORMAT csv, HEADER {not start})"
-            for start, part in parts.items()
-        ]
-        with ExitStack() as stack:
-            self.run("SET threads = 1")
-            stack.callback(self.run, f"SET threads = {self._threads}")
-            cursors = [stack.enter_context(self.connection.cursor()) for _ in statements]
-            pool = stack.enter_context(ThreadPoolExecutor(len(cursors)))
-            for cursor in cursors:
-                stack.callback(cursor.interrupt)  # so that Ctrl-C, or a failure in one part, stops the others
-            list(pool.map(lambda cursor, statement: cursor.execute(statement), cursors, statements))
-        first, *others = parts.values()
-        with first.open("ab") as whole:
-            for part in others:
-                with part.open("rb") as rows:
-                    shutil.copyfileobj(rows, whole)
-                part.unlink()
-        shutil.move(first, path)
+        def copy(query: str, path: Path) -> Path:
+            with self.connection.cursor() as cursor:
+                cursor.execute(f"COPY ({query}) TO {sql.literal(str(path))} ({options})")
+            return path
+
+        self.run("SET threads = 1")
+        pool = ThreadPoolExecutor(self._threads)
+        try:
+            yield pool.map(copy, queries, [self.scratch / self.fresh("export") for _ in queries])
+        finally:
+            pool.shutdown(cancel_futures=True)
+            self.run(f"SET threads = {self._threads}")
 
     def close(self) -> None:
         with suppress(duckdb.ConnectionException):  # it is closed already

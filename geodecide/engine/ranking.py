@@ -13,6 +13,7 @@ from geodecide.engine.evaluation import Evaluation, Progress, evaluate_network, 
 from geodecide.engine.missing_inputs import missing_reason
 from geodecide.engine.request import Request
 from geodecide.formats.writing.results import Result
+from geodecide.formats.writing.rows import POSITION
 from geodecide.host.registry import Registry
 from geodecide.rules.compiler import WHERE_KEY
 from geodecide.rules.interface import PAST_PROJECT
@@ -34,12 +35,12 @@ class Tie:
 class Ranking(Result):
     """A ranked network."""
 
-    is_stored = True
-
     workspace: Workspace
     evaluation: Evaluation
     table: str
     """A view of the rows in order: the exported columns, and `row`, the asset's place in the evaluation."""
+    positions: str | None
+    """A view of the exported columns and `POSITION`, where they are all in one table."""
     standings: str
     """A view of the ranked assets' `rank`, `row`, `asset_id` and `standing`, which is the same where they tie."""
     undecided: int = 0
@@ -48,6 +49,10 @@ class Ranking(Result):
     @property
     def query(self) -> str:
         return f'SELECT * EXCLUDE ("row") FROM {self.table}'
+
+    @property
+    def numbered(self) -> str | None:
+        return self.positions and f"FROM {self.positions}"
 
     @property
     def revision(self) -> int:
@@ -150,16 +155,16 @@ def rank_evaluation(evaluation: Evaluation) -> Ranking:
         "fingerprint": sql.literal(method.fingerprint),
         "revision": f"{evaluation.revision}::BIGINT",
     }
-    view, standings = workspace.fresh("ranking"), workspace.fresh("standings")
+    view, positions, standings = map(workspace.fresh, ("ranking", "positions", "standings"))
+    exported = f"SELECT CASE WHEN status = 'ranked' THEN rowid + 1 END AS rank, {sql.aliased(shown | stamps)}"
     workspace.run(
-        f"CREATE VIEW {view} AS SELECT CASE WHEN status = 'ranked' THEN rowid + 1 END AS rank,"
-        f" {sql.aliased(shown | stamps)},"
-        f' "row" FROM {table} WHERE {chosen};'
+        f'CREATE VIEW {view} AS {exported}, "row" FROM {table} WHERE {chosen};'
+        f"CREATE VIEW {positions} AS {exported}, rowid AS {POSITION} FROM {table} WHERE {chosen};"
         f'CREATE VIEW {standings} AS SELECT rowid + 1 AS rank, "row", asset_id, _standing AS standing'
         f" FROM {table} WHERE {chosen} AND status = 'ranked'"
     )
     undecided = workspace.value(f"SELECT count(*) FROM {table} WHERE {chosen} IS NULL")
-    return Ranking(workspace, evaluation, view, standings, undecided)
+    return Ranking(workspace, evaluation, view, positions, standings, undecided)
 
 
 def _add_missing_reasons(evaluation: Evaluation, table: str) -> None:

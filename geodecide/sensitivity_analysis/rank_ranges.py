@@ -69,7 +69,7 @@ class Sensitivity:
             f'CREATE VIEW {view} AS SELECT * EXCLUDE ({stamps}, "row"), {stamps}, "row"'
             f" FROM {stated.table} POSITIONAL JOIN {in_order}"
         )
-        return replace(stated, table=view)
+        return replace(stated, table=view, positions=None)
 
     @property
     def ranked(self) -> int:

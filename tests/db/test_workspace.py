@@ -30,12 +30,12 @@ def test_long_rows_are_exported_in_order(cramped, tmp_path):
     assert cramped.value("SELECT current_setting('threads')") == workspace.MAX_THREADS
 
 
-@pytest.mark.parametrize("size", [0, 1, 130_001])
-def test_a_table_written_in_parts_has_the_same_bytes(cramped, tmp_path, size):
-    cramped.run(f"CREATE TABLE notes AS SELECT n, 'a,\n' || n AS note FROM range({size}) numbers(n)")
-    cramped.copy("FROM notes", tmp_path / "whole.csv", "FORMAT csv")
-    cramped.copy_stored_csv("FROM notes", tmp_path / "parts.csv")
-    assert (tmp_path / "parts.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+def test_parts_come_in_order_and_a_failed_one_leaves_the_workspace_usable(cramped):
+    with cramped.copies([f"FROM range({size})" for size in (300_000, 1, 2)], "HEADER false") as parts:
+        assert [len(part.read_text().split()) for part in parts] == [300_000, 1, 2]
+    failing = cramped.copies(["SELECT error('torn')", "SELECT 1"], "HEADER false")
+    with pytest.raises(duckdb.Error, match="torn"), failing as parts:
+        list(parts)
     assert cramped.value("SELECT current_setting('threads')") == workspace.MAX_THREADS
 
 

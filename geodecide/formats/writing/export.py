@@ -62,16 +62,14 @@ def write_rows(result: Result, path: Path, columns: Sequence[str], progress: Cal
     """Write a result's rows, whole or not at all. `columns` is as for `export_rows`."""
     require_format(path)
     chosen = FORMATS[".csv" if path == STDOUT else path.suffix.lower()]
-    rows = export_rows(result, columns, progress, with_geometry=chosen.with_geometry)
     try:
-        if path == STDOUT:
-            remarks = _print(rows, chosen)
-        else:
+        with export_rows(result, columns, progress, with_geometry=chosen.with_geometry) as rows:
+            if path == STDOUT:
+                return Written(path, rows.size, _print(rows, chosen))
             with whole_file(path) as draft:
-                remarks = chosen.write(rows, draft)
+                return Written(path, rows.size, chosen.write(rows, draft))
     except duckdb.IOException as error:
         raise InputError(f"Cannot write {path}: {first_line(error)}. Nothing was changed.") from error
-    return Written(path, result.workspace.value(f"SELECT count(*) FROM ({result.query})"), remarks)
 
 
 def _print(rows: ExportRows, chosen: Format) -> Sequence[str]:

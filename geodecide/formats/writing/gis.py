@@ -1,13 +1,12 @@
 """GeoPackage, GeoJSON and GeoParquet: each row with its asset's own geometry, in WGS 84."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from geodecide.contract.standard import ASSET_ID, GEOMETRY
 from geodecide.db import sql
 from geodecide.formats.wording import count
-from geodecide.formats.writing.plain_text import composed_lines, json_values
+from geodecide.formats.writing.plain_text import json_object, write_json_items
 from geodecide.formats.writing.priorities import priority_tones
 from geodecide.formats.writing.qgis_style import style_by_priority, style_record
 from geodecide.formats.writing.rows import ExportRows
@@ -25,16 +24,10 @@ _UNDATED = "2000-01-01T00:00:00.000Z"  # so that the same rows give the same byt
 
 def write_geojson(rows: ExportRows, path: Path) -> Sequence[str]:
     """A row with no position has a null geometry, as RFC 7946 allows."""
-    values = json_values({name: sql_type for name, sql_type in rows.types.items() if name != GEOMETRY})
-    fields = ", ".join(f"{name} := {value}" for name, value in values.items())
-    properties = f"struct_pack({fields})" if fields else "NULL"
-    feature = f"json_object('type', 'Feature', 'geometry', ST_AsGeoJSON({GEOMETRY})::JSON, 'properties', {properties})"
-    with composed_lines(rows.workspace, f"SELECT ',' || {feature} FROM ({rows.query})") as lines:
-        lines.seek(1)  # past the first comma
-        with path.open("wb") as stream:
-            stream.write(b'{"type":"FeatureCollection","features":[\n')
-            shutil.copyfileobj(lines, stream)
-            stream.write(b"]}\n")
+    properties = json_object(rows, {name: sql_type for name, sql_type in rows.types.items() if name != GEOMETRY})
+    shape = f"coalesce(ST_AsGeoJSON({GEOMETRY})::VARCHAR, 'null')"
+    feature = f"""'{{"type":"Feature","geometry":', {shape}, ',"properties":', {properties}, '}}'"""
+    write_json_items(rows, path, '{"type":"FeatureCollection","features":[', feature, "]}")
     return _unplaced(rows, path)
 
 

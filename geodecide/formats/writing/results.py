@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from geodecide.db.workspace import Workspace
 from geodecide.formats.writing.export import Written, write_rows
@@ -14,13 +14,16 @@ class Result(ABC):
     """Its rows can be read until it is closed. It holds no lock on the database."""
 
     workspace: Workspace
-    is_stored: ClassVar[bool] = False
-    """Whether `query` only reads a table in its order, so that any part of its rows is cheap to get."""
 
     @property
     @abstractmethod
     def query(self) -> str:
         """SQL for the rows, as they are exported."""
+
+    @property
+    def numbered(self) -> str | None:
+        """Where the rows are already in a table, in order: `query` with each row's `POSITION` in that table."""
+        return None
 
     @property
     def columns(self) -> list[str]:
@@ -40,7 +43,7 @@ class Result(ABC):
     def register_table(self, names: Sequence[str]) -> str:
         """The name of a table in the workspace with `asset_id` and these of `register_columns`, one row an asset.
 
-        It is asked for only when an export needs it. `geometry` is WGS 84 WKB in a BLOB.
+        It is made for one export, which then drops it. `geometry` is WGS 84 WKB in a BLOB.
         """
         raise NotImplementedError
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,6 +17,9 @@ from geodecide.formats.text import fold
 if TYPE_CHECKING:
     from geodecide.formats.writing.results import Result
 
+POSITION = '"export.position"'
+"""A row's place in an export, from 0."""
+
 _USUAL = "*"
 _REGISTER = "register."
 _POINT_BYTES = 21  # of WKB
@@ -27,14 +31,27 @@ class ExportRows:
     """What a writer is given."""
 
     workspace: Workspace
-    query: str
-    """SQL for the rows, in order."""
+    numbered: str
+    """SQL that reads the rows in order from a table, with their `POSITION`. Any run of them is cheap to get."""
     currencies: Mapping[str, str]
     named: frozenset[str]
     """The columns that the user asked for by name."""
     progress: Callable[[float], None]
-    is_stored: bool = False
-    """Whether `query` only reads a table in its order."""
+
+    @property
+    def query(self) -> str:
+        """SQL for the rows, in order."""
+        return f"SELECT * EXCLUDE ({POSITION}) FROM ({self.numbered})"
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.workspace.value(f"SELECT count(*) FROM ({self.numbered})"))
+
+    @cached_property
+    def filled(self) -> frozenset[str]:
+        """The columns that have a value in some row."""
+        (counts,) = self.workspace.rows(f"SELECT count(COLUMNS(*)) FROM ({self.query})")
+        return frozenset(name for name, values in zip(self.types, counts, strict=True) if values)
 
     @cached_property
     def types(self) -> dict[str, str]:
@@ -54,9 +71,10 @@ class _Source:
         return f"{'register' if self.in_register else 'result'}.{sql.name(self.name)}"
 
 
+@contextmanager
 def export_rows(
     result: Result, wanted: Sequence[str], progress: Callable[[float], None], *, with_geometry: bool
-) -> ExportRows:
+) -> Iterator[ExportRows]:
     """The `wanted` columns of a result, or all of its own. Each of `wanted` may be several names with commas.
 
     `with_geometry` adds the column `geometry`, of DuckDB's GEOMETRY type. Otherwise it is WKT, if asked for.
@@ -71,19 +89,27 @@ def export_rows(
         place = {name: offered[name] for name in _PLACE if name in own or name in register}
         sources += place.values()
         values = _with_geometry(values, _geometry(place) if with_geometry else f"ST_AsText({_geometry(place)})")
-    select = f"SELECT {', '.join(f'{value} AS {sql.name(name)}' for name, value in values.items())}"
-    if from_register := list(dict.fromkeys(source.name for source in sources if source.in_register)):
-        table = result.register_table([name for name in from_register if name != ASSET_ID.name])
-        query = (
-            f'{select} FROM (SELECT *, row_number() OVER () AS "export.order" FROM ({result.query})) result'
-            f' LEFT JOIN {table} register ON register.asset_id = result.asset_id ORDER BY "export.order"'
-        )
-    else:
-        query = f"{select} FROM ({result.query}) result"
+    select, workspace, query = f"SELECT {sql.aliased(values)}", result.workspace, result.query
     named = frozenset(_chosen([name for name in names if not name.endswith(_USUAL)], own, offered))
-    return ExportRows(
-        result.workspace, query, result.currencies, named, progress, result.is_stored and not from_register
-    )
+    with workspace.temporary_tables():
+        if from_register := list(dict.fromkeys(source.name for source in sources if source.in_register)):
+            table = result.register_table([name for name in from_register if name != ASSET_ID.name])
+            in_order = result.numbered or f"SELECT *, row_number() OVER () AS {POSITION} FROM ({query})"
+            joined = f"({in_order}) result LEFT JOIN {table} register ON register.asset_id = result.asset_id"
+            numbered = _stored(workspace, f"{select} FROM {joined} ORDER BY {POSITION}")
+        elif result.numbered:
+            numbered = f"{select}, {POSITION} FROM ({result.numbered}) result"
+        else:
+            numbered = _stored(workspace, f"{select} FROM ({query}) result")
+        yield ExportRows(workspace, numbered, result.currencies, named, progress)
+
+
+def _stored(workspace: Workspace, query: str) -> str:
+    """Keep a query's rows in a table, and return SQL for them with their `POSITION`."""
+    names = list(workspace.types(f"({query})"))
+    # The columns go by number there, since one that is called rowid would hide the table's own.
+    table = workspace.create("export", f"FROM ({query}) columns({', '.join(f'c{at}' for at in range(len(names)))})")
+    return f"SELECT {sql.aliased({name: f'c{at}' for at, name in enumerate(names)})}, rowid AS {POSITION} FROM {table}"
 
 
 def _offered(own: Sequence[str], register: Sequence[str]) -> dict[str, _Source]:

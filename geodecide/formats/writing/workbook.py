@@ -7,11 +7,11 @@ ten times as long as the ranking, so DuckDB composes the rows' XML, which then t
 import io
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from geodecide.contract.columns import Kind
 from geodecide.contract.errors import InputError
@@ -19,7 +19,7 @@ from geodecide.contract.standard import ASSET_ID, LATITUDE, LONGITUDE
 from geodecide.db import sql
 from geodecide.formats.wording import count, with_currency
 from geodecide.formats.writing import worksheet_cells
-from geodecide.formats.writing.plain_text import composed_lines
+from geodecide.formats.writing.lines import composed_lines
 from geodecide.formats.writing.priorities import TONES, priority_tones
 from geodecide.formats.writing.rows import ExportRows
 
@@ -28,7 +28,7 @@ MOST_ROWS = 1_048_575
 
 _SHEET = "xl/worksheets/sheet1.xml"
 _WIDEST = 60  # characters
-_PIECE = 2**22  # bytes
+_MARKUP = 90  # the most bytes in a cell, apart from its text
 _HEADER = {"bold": True, "bg_color": "#f4f6f8", "bottom": 1}
 # Whole numbers that are labels, and would look wrong with a thousands separator.
 _LABEL_NUMBERS = re.compile(r"(^|_)(year|revision|id|no|number|code)($|_)")
@@ -46,12 +46,19 @@ class _Column:
     smallest: float
     """The smallest number that is not zero."""
     whole: bool
+    text_bytes: int
+    bytes_to_escape: int
+    """The size of the texts that hold a character which XML must escape."""
+
+    @property
+    def most_bytes(self) -> int:
+        """No less than its cells take in the sheet. An escaped character takes up to seven bytes."""
+        return self.filled * _MARKUP + self.text_bytes + 6 * self.bytes_to_escape
 
 
 def write_workbook(rows: ExportRows, path: Path) -> Sequence[str]:
     """One sheet, with a frozen header and filters. A column with no value is left out, unless it was named."""
-    workspace = rows.workspace
-    total = workspace.value(f"SELECT count(*) FROM ({rows.query})")
+    total = rows.size
     if total > MOST_ROWS:
         raise InputError(f"A worksheet holds {MOST_ROWS:,} rows, not {total:,}. Write .csv or .parquet.")
     every_column = _survey(rows)
@@ -59,12 +66,14 @@ def write_workbook(rows: ExportRows, path: Path) -> Sequence[str]:
     columns = columns or every_column
     layout, styles = _lay_out(rows, columns, total)
     cells = [
-        worksheet_cells.cell(at, column.name, column.kind, _style(rows, column, styles), _is_long(column))
+        worksheet_cells.cell(
+            at, column.name, rows.types[column.name], _style(rows, column, styles),
+            may_be_long=_is_long(column), may_need_escaping=bool(column.bytes_to_escape),
+        )
         for at, column in enumerate(columns)
-    ]
-    rows.progress(0.1)
-    with composed_lines(workspace, worksheet_cells.row_query(rows.query, cells)) as lines:
-        _assemble(layout, lines, path, rows)
+    ]  # fmt: skip
+    with composed_lines(rows, worksheet_cells.row(cells)) as pieces:
+        _assemble(layout, pieces, path, sum(column.most_bytes for column in columns) + total * _MARKUP)
     return [remark for column in columns if _is_long(column) for remark in _cut_values(rows, column, path)]
 
 
@@ -74,15 +83,19 @@ def _survey(rows: ExportRows) -> list[_Column]:
     for name, kind in kinds.items():
         value = sql.name(name)
         size = f"CASE WHEN isfinite({value}) THEN abs({value}::DOUBLE) END"
+        text = f"{value}::VARCHAR"
+        to_escape = f"CASE WHEN {worksheet_cells.needs_escaping(text)} THEN strlen({text}) END"
         by_kind = {
-            "number": f"max({size}), min(nullif({size}, 0)), bool_and({value} = trunc({value}))",
-            "text": f"max(strlen({value}::VARCHAR)), 0, FALSE",
+            "number": f"max({size}), min(nullif({size}, 0)), bool_and({value} = trunc({value})), 0, 0",
+            "text": f"max(strlen({text})), 0, FALSE, sum(strlen({text})), sum({to_escape})",
         }
-        measures.append(f"row(count({value}), {by_kind.get(kind, '0, 0, FALSE')})")
+        measures.append(f"row(count({value}), {by_kind.get(kind, '0, 0, FALSE, 0, 0')})")
     (found,) = rows.workspace.rows(f"SELECT {', '.join(measures)} FROM ({rows.query})")
     return [
-        _Column(name, kind, filled, largest or 0, smallest or 0, bool(whole))
-        for (name, kind), (filled, largest, smallest, whole) in zip(kinds.items(), found, strict=True)
+        _Column(name, kind, filled, largest or 0, smallest or 0, bool(whole), text_bytes or 0, to_escape or 0)
+        for (name, kind), (filled, largest, smallest, whole, text_bytes, to_escape) in zip(
+            kinds.items(), found, strict=True
+        )
     ]
 
 
@@ -158,23 +171,20 @@ def _style(rows: ExportRows, column: _Column, styles: Mapping[object, int]) -> s
     return f"CASE {sql.name(column.name)} {cases} ELSE '{styles[column]}' END" if cases else f"'{styles[column]}'"
 
 
-def _assemble(layout: zipfile.ZipFile, lines: BinaryIO, path: Path, rows: ExportRows) -> None:
-    """Copy the laid-out workbook to `path`, with these lines of XML in place of its row of samples."""
+def _assemble(layout: zipfile.ZipFile, pieces: Iterable[bytes], path: Path, most_bytes: int) -> None:
+    """Copy the laid-out workbook to `path`, with this XML in place of its row of samples."""
     sheet = layout.read(_SHEET)
     head, tail = sheet[: sheet.index(b'<row r="2"')], sheet[sheet.index(b"</sheetData>") :]
     (extent,) = re.findall(rb'<autoFilter ref="([^"]+)"', tail)
     head = re.sub(rb'(?<=<dimension ref=")[^"]+', extent, head)
-    size = Path(lines.name).stat().st_size
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
         for part in layout.namelist():
-            with book.open(part, "w", force_zip64=part == _SHEET and size > 0.9 * zipfile.ZIP64_LIMIT) as stream:
+            with book.open(part, "w", force_zip64=part == _SHEET and most_bytes > 0.9 * zipfile.ZIP64_LIMIT) as stream:
                 if part != _SHEET:
                     stream.write(layout.read(part))
                     continue
                 stream.write(head)
-                while piece := lines.read(_PIECE):
-                    stream.write(piece)
-                    rows.progress(0.4 + 0.6 * lines.tell() / size)
+                stream.writelines(pieces)
                 stream.write(tail)
 
 

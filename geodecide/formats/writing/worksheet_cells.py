@@ -2,34 +2,34 @@
 
 from collections.abc import Sequence
 
-from geodecide.contract.columns import Kind
 from geodecide.db import sql
+from geodecide.formats.writing.lines import digits
+from geodecide.formats.writing.rows import POSITION
 
 LONGEST_TEXT = 32_767
 """In a cell, counted in UTF-16 units."""
 CUT_MARK = " [cut]"
 
-_ROW = '"sheet.row"'
+_ROW = f"({POSITION} + 2)::VARCHAR"  # the header is row 1
 # XML cannot hold most control characters, and SpreadsheetML spells them as _x001F_.
 _UNWRITABLE = [code for code in (*range(0x20), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"]
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "&#10;", "\r": "&#13;"}
 _NEEDS_ESCAPING = r"[&<>\x00-\x1f\x{FFFE}\x{FFFF}]|_x"
 
 
-def row_query(query: str, cells: Sequence[str]) -> str:
-    """SQL for a line of XML for each row of a query, from the second row of the sheet down."""
-    numbered = f"SELECT *, (row_number() OVER () + 1)::VARCHAR AS {_ROW} FROM ({query})"
-    return f"""SELECT concat('<row r="', {_ROW}, '">', {", ".join(cells)}, '</row>') FROM ({numbered})"""
+def row(cells: Sequence[str]) -> str:
+    """SQL for the XML of a row of an export, from that of its cells."""
+    return f"""concat('<row r="', {_ROW}, '">', {", ".join(cells)}, '</row>')"""
 
 
-def cell(position: int, column: str, kind: Kind, style: str, may_be_long: bool) -> str:
+def cell(position: int, column: str, sql_type: str, style: str, *, may_be_long: bool, may_need_escaping: bool) -> str:
     """SQL for one cell's XML, which is NULL for a blank. `style` is SQL for the number of its style.
 
     Text is an inline string, so it is never taken for a formula, a number or a link.
     """
     from xlsxwriter.utility import xl_col_to_name
 
-    value = sql.name(column)
+    value, kind = sql.name(column), sql.kind_of(sql_type)
 
     def element(cell_type: str, opening: str, content: str, closing: str) -> str:
         start = f"""'<c r="{xl_col_to_name(position)}', {_ROW}, '" s="', {style}"""
@@ -39,7 +39,7 @@ def cell(position: int, column: str, kind: Kind, style: str, may_be_long: bool) 
         return element(' t="inlineStr"', '<is><t xml:space="preserve">', text, "</t></is>")
 
     if kind == "number":
-        plain = element("", "<v>", value, "</v>")
+        plain = element("", "<v>", digits(value, sql_type), "</v>")
         xml = f"CASE WHEN isfinite({value}) THEN {plain} ELSE {as_text(value)} END"
     elif kind == "date":
         # Excel counts days from the end of 1899, and believes in 29 February 1900. Earlier dates stay text.
@@ -49,9 +49,14 @@ def cell(position: int, column: str, kind: Kind, style: str, may_be_long: bool) 
     elif kind == "boolean":
         xml = element(' t="b"', "<v>", f"{value}::INTEGER", "</v>")
     else:
-        text = f"{value}::VARCHAR"
-        xml = as_text(_escaped(_cut(text) if may_be_long else text))
+        text = _cut(f"{value}::VARCHAR") if may_be_long else f"{value}::VARCHAR"
+        xml = as_text(_escaped(text) if may_need_escaping else text)
     return f"CASE WHEN {value} IS NOT NULL THEN {xml} END"
+
+
+def needs_escaping(text: str) -> str:
+    """SQL for whether a text cannot stand in a cell as it is."""
+    return f"regexp_matches({text}, '{_NEEDS_ESCAPING}')"
 
 
 def too_long(text: str) -> str:
@@ -76,4 +81,4 @@ def _escaped(text: str) -> str:
         escaped = f"replace({escaped}, chr({ord(character)}), '{entity}')"
     spell = "lambda so_far, code: replace(so_far, chr(code), printf('_x%04X_', code))"
     spelt = f"list_reduce({_UNWRITABLE}, {spell}, {escaped})"
-    return f"CASE WHEN regexp_matches({text}, '{_NEEDS_ESCAPING}') THEN {spelt} ELSE {text} END"
+    return f"CASE WHEN {needs_escaping(text)} THEN {spelt} ELSE {text} END"
