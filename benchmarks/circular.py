@@ -16,7 +16,8 @@ import numpy as np
 from pyslope import Material, Slope, Udl
 
 from geodecide.api.reliability import normal_cdf
-from geodecide_circular.mechanics.assessment import analyse, assess_one_loading
+from geodecide_circular.columns import CIRCULAR_SLIP
+from geodecide_circular.mechanics.assessment import analyse
 from geodecide_circular.mechanics.search import critical_circles
 from geodecide_circular.mechanics.slopes import Slopes, soil_of
 from geodecide_circular.mechanics.stability import variables_of
@@ -63,7 +64,7 @@ def pyslope_fos(slopes: dict[str, np.ndarray], row: int, **options: float) -> fl
 
 
 def speed() -> None:
-    assess_one_loading(random_slopes(10, *LOADS))  # Compile, or load what was compiled.
+    analyse(random_slopes(10, *LOADS))  # Compile, or load what was compiled.
     slopes, start = random_slopes(PEER_SLOPES), time.process_time()
     for row in range(PEER_SLOPES):
         pyslope_fos(slopes, row)
@@ -76,7 +77,7 @@ def speed() -> None:
         ("all three", random_slopes(SPECIAL_BATCH, *LOADS), 1000),
     ]:
         start = time.process_time()
-        assess_one_loading(slopes)
+        CIRCULAR_SLIP.assess_one_loading(analyse, slopes)
         own = (time.process_time() - start) / len(slopes["height"])
         print(f"  {name:20} {own * 1e6:6.1f} us {peer / own:9,.0f}x  (target {target:,}x)")
 

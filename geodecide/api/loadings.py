@@ -1,13 +1,80 @@
 """For a model of how something fails: one answer for wet weather, and another for an earthquake."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from geodecide.contract.columns import Batch
 from geodecide.contract.models import Output
 from geodecide.contract.standard import KH
+
+if TYPE_CHECKING:
+    from geodecide.api.reliability import Floats, Reliability
+
+    Analysis: TypeAlias = Callable[[Batch], tuple[Floats, Reliability]]
+
+LEAST_BETA = -5.0
+"""Failure is then certain to six figures."""
+
+
+@dataclass(frozen=True)
+class Mechanism:
+    """The outputs of a model that has one way of failing, with a factor of safety and a beta under each loading.
+
+    They are `<prefix>_fos`, `_mode`, `_beta` and `_pf`, their seismic twins, and the note `<prefix>_unconverged`.
+    """
+
+    prefix: str
+    mode: str
+    """Such as "shallow slip"."""
+    fos_description: str
+    loads: str
+    """What the probability is conditional on, such as "water and surcharge"."""
+
+    @property
+    def by_loading(self) -> tuple[Output, ...]:
+        """The outputs that are given again for an earthquake."""
+        chance = f"Probability that the factor of safety is below 1, under the stated {self.loads}"
+        return (
+            Output(f"{self.prefix}_fos", self.fos_description, minimum=0, role="factor_of_safety"),
+            Output(
+                f"{self.prefix}_mode",
+                "How it would fail",
+                "category",
+                choices=(self.mode,),
+                role="mode",
+                exported=False,
+            ),
+            Output(f"{self.prefix}_beta", "Reliability index by FORM", minimum=LEAST_BETA, maximum=8),
+            Output(f"{self.prefix}_pf", chance, minimum=0, maximum=1, role="conditional_probability"),
+        )
+
+    @property
+    def outputs(self) -> tuple[Output, ...]:
+        """Every output, for the model's declaration."""
+        return (*self.by_loading, *seismic_outputs(self.by_loading), self._unconverged)
+
+    @property
+    def _unconverged(self) -> Output:
+        note = f"the probability of a {self.mode} is a cautious bound, since its search did not converge"
+        return Output(f"{self.prefix}_unconverged", note, "boolean", role="note")
+
+    def assess(self, analyse: Analysis, inputs: Batch) -> Batch:
+        """Every output, from a function that gives the factors of safety and the reliability under one loading."""
+        one_loading = partial(self.assess_one_loading, analyse)
+        return assess_both_loadings(one_loading, inputs, self.by_loading, either=[self._unconverged])
+
+    def assess_one_loading(self, analyse: Analysis, inputs: Batch) -> Batch:
+        """The outputs that are not seismic twins, under every load that the inputs give, `kh` included."""
+        import numpy as np
+
+        fos, found = analyse(inputs)
+        values = (fos, np.zeros_like(fos), found.beta, found.pf, (~found.converged).astype(np.float64))
+        return {output.name: value for output, value in zip((*self.by_loading, self._unconverged), values, strict=True)}
 
 
 def seismic_outputs(static: Sequence[Output]) -> tuple[Output, ...]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from geodecide.api import Column, Output, standard
-from geodecide.api.loadings import describe_safety, seismic_outputs
+from geodecide.api.loadings import Mechanism, describe_safety
 
 SLOPE_TYPES = ("soil_cutting", "embankment")
 
@@ -16,8 +16,6 @@ SMALLEST_SLIP = 0.5
 would be a crumb at the crest's edge."""
 FLATTEST = 1.0
 """Degrees."""
-LEAST_BETA = -5.0
-"""Failure is then certain to six figures."""
 
 BASE_DEPTH = Column("base_depth", "From the toe down to firm ground", unit="m", minimum=0, maximum=1000)
 
@@ -39,24 +37,12 @@ MECHANICS_INPUTS = (
     standard.RU_COV.optional(0.1),
     standard.DISTRIBUTION.optional("lognormal"),
 )
-BY_LOADING = (
-    Output(
-        "circular_fos", "Bishop's factor of safety on the critical circle, at the mean values",
-        minimum=0, role="factor_of_safety",
-    ),
-    Output("circular_mode", "How it would fail", "category", choices=("circular slip",), role="mode", exported=False),
-    Output("circular_beta", "Reliability index by FORM", minimum=LEAST_BETA, maximum=8),
-    Output(
-        "circular_pf", "Probability that the factor of safety is below 1, under the stated water and surcharge",
-        minimum=0, maximum=1, role="conditional_probability",
-    ),
-)  # fmt: skip
-"""The outputs that are given again for an earthquake."""
-UNCONVERGED = Output(
-    "circular_unconverged", "the probability of a circular slip is a cautious bound, since its search did not converge",
-    "boolean", role="note",
-)  # fmt: skip
-MECHANICS_OUTPUTS = (*BY_LOADING, *seismic_outputs(BY_LOADING), UNCONVERGED)
+CIRCULAR_SLIP = Mechanism(
+    "circular",
+    "circular slip",
+    "Bishop's factor of safety on the critical circle, at the mean values",
+    "water and surcharge",
+)
 
 CASE_INPUTS = (
     standard.UNIT_WEIGHT,

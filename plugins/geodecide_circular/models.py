@@ -6,8 +6,8 @@ from functools import partial
 from geodecide.api import Batch, Model, State, lazy
 from geodecide_circular.columns import (
     CASE_INPUTS,
+    CIRCULAR_SLIP,
     MECHANICS_INPUTS,
-    MECHANICS_OUTPUTS,
     SLOPE_TYPES,
     TAN_MODEL,
     TAN_OUTPUTS,
@@ -49,7 +49,7 @@ MECHANICS = Model(
     source="Bishop's simplified method, with a search for the critical circle",
     asset_types=SLOPE_TYPES,
     inputs=MECHANICS_INPUTS,
-    outputs=MECHANICS_OUTPUTS,
+    outputs=CIRCULAR_SLIP.outputs,
     assess=lazy("geodecide_circular.mechanics.assessment:assess"),
     summary=summarise,
     explain=lazy("geodecide_circular.mechanics.assessment:explain"),

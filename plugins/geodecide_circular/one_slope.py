@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from geodecide.api import Batch
 from geodecide.api.loadings import without_earthquake
-from geodecide_circular.columns import MECHANICS_INPUTS, MECHANICS_OUTPUTS, TAN_OUTPUTS
+from geodecide_circular.columns import CIRCULAR_SLIP, MECHANICS_INPUTS, TAN_OUTPUTS
 from geodecide_circular.mechanics import assessment as mechanics
 from geodecide_circular.mechanics.section import critical_circle, describe_circle
 from geodecide_circular.mechanics.slopes import SOIL
@@ -33,7 +33,7 @@ def figures(inputs: Batch) -> dict[str, object]:
     return {
         **{
             c.name: (bool if c.kind == "boolean" else float)(outputs[c.name][0])
-            for c in MECHANICS_OUTPUTS + TAN_OUTPUTS
+            for c in CIRCULAR_SLIP.outputs + TAN_OUTPUTS
             if c.kind != "category" and not math.isnan(outputs[c.name][0])
         },
         "importance": dict(zip(SOIL, mechanics.analyse(static).reliability.importance[:, 0].tolist(), strict=True)),

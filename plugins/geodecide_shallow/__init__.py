@@ -4,7 +4,7 @@ from typer import Typer
 
 from geodecide.api import Model, hookimpl, lazy
 from geodecide_shallow.cli import app
-from geodecide_shallow.columns import INPUTS, OUTPUTS, SLOPE_TYPES, summarise
+from geodecide_shallow.columns import INPUTS, SHALLOW_SLIP, SLOPE_TYPES, summarise
 
 GEODECIDE_API = 1
 
@@ -14,7 +14,7 @@ SHALLOW = Model(
     source="The infinite slope, with seepage along the face and cohesion from roots",
     asset_types=SLOPE_TYPES,
     inputs=INPUTS,
-    outputs=OUTPUTS,
+    outputs=SHALLOW_SLIP.outputs,
     assess=lazy("geodecide_shallow.assessment:assess"),
     summary=summarise,
     explain=lazy("geodecide_shallow.explanation:explain"),

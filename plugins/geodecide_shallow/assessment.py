@@ -3,9 +3,9 @@
 import numpy as np
 
 from geodecide.api import Batch, standard
-from geodecide.api.loadings import assess_both_loadings
+from geodecide.api.loadings import LEAST_BETA
 from geodecide.api.reliability import Floats, Hints, Indices, Reliability, Variables, reliability
-from geodecide_shallow.columns import BY_LOADING, LEAST_BETA, UNCONVERGED
+from geodecide_shallow.columns import SHALLOW_SLIP
 from geodecide_shallow.mechanics import VARIABLES, Slabs, mean_soil
 
 _COVS = ("cohesion_cov", "friction_angle_cov", "unit_weight_cov", "ru_cov")
@@ -15,6 +15,8 @@ _HINTS = Hints(
     doubtful=lambda found: np.abs(found.beta) > 1.5,
     stops_at_zero=VARIABLES.index("cohesion"),
     monotone=True,
+    least_beta=LEAST_BETA,
+    single_precision=True,
 )
 
 
@@ -31,21 +33,9 @@ def analyse(inputs: Batch) -> tuple[Floats, Reliability]:
         return np.log(fos), gradient / fos
 
     found = reliability(limit_state, soil, _HINTS, margin=lambda values, rows: slabs.factor(values, rows) - 1)
-    np.maximum(found.beta, LEAST_BETA, out=found.beta)
     return slabs.factor(soil.mean, np.arange(len(lognormal))), found
 
 
 def assess(inputs: Batch) -> Batch:
     """The outputs for wet weather, and for an earthquake where `kh` is given."""
-    return assess_both_loadings(_assess_one_loading, inputs, BY_LOADING, either=[UNCONVERGED])
-
-
-def _assess_one_loading(inputs: Batch) -> Batch:
-    fos, found = analyse(inputs)
-    return {
-        "shallow_fos": fos,
-        "shallow_mode": np.zeros_like(fos),
-        "shallow_beta": found.beta,
-        "shallow_pf": found.pf,
-        "shallow_unconverged": (~found.converged).astype(np.float64),
-    }
+    return SHALLOW_SLIP.assess(analyse, inputs)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from geodecide.api.column_options import GivenOptions, scatter_apart, with_column_options
-from geodecide_shallow.columns import INPUTS, OUTPUTS
+from geodecide_shallow.columns import INPUTS, SHALLOW_SLIP
 
 app = typer.Typer(name="shallow", help="Shallow slips of a slope's face.", no_args_is_help=True)
 
@@ -33,7 +33,7 @@ def assess(
         save_figure(draw(inputs), plot)
     if as_json:
         outputs = assessment.assess(inputs)
-        numbers = {output.name: outputs[output.name][0] for output in OUTPUTS if output.kind == "number"}
+        numbers = {output.name: outputs[output.name][0] for output in SHALLOW_SLIP.outputs if output.kind == "number"}
         typer.echo(json.dumps({name: value for name, value in numbers.items() if not math.isnan(value)}, indent=2))
         return
     for sentence in explanation.explain(inputs):

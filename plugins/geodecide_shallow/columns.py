@@ -2,13 +2,10 @@
 
 from functools import partial
 
-from geodecide.api import Column, Output, standard
-from geodecide.api.loadings import describe_safety, seismic_outputs
+from geodecide.api import Column, standard
+from geodecide.api.loadings import Mechanism, describe_safety
 
 SLOPE_TYPES = ("soil_cutting", "embankment")
-
-LEAST_BETA = -5.0
-"""Failure is then certain to six figures."""
 
 SLIP_DEPTH = Column(
     "slip_depth",
@@ -42,20 +39,6 @@ INPUTS = (
     standard.DISTRIBUTION.optional("lognormal"),
 )
 
-BY_LOADING = (
-    Output("shallow_fos", "Factor of safety of a shallow slip, at the mean values", minimum=0, role="factor_of_safety"),
-    Output("shallow_mode", "How it would fail", "category", choices=("shallow slip",), role="mode", exported=False),
-    Output("shallow_beta", "Reliability index by FORM", minimum=LEAST_BETA, maximum=8),
-    Output(
-        "shallow_pf", "Probability that the factor of safety is below 1, under the stated water",
-        minimum=0, maximum=1, role="conditional_probability",
-    ),
-)  # fmt: skip
-"""The outputs that are given again for an earthquake."""
-UNCONVERGED = Output(
-    "shallow_unconverged", "the probability of a shallow slip is a cautious bound, since its search did not converge",
-    "boolean", role="note",
-)  # fmt: skip
-OUTPUTS = (*BY_LOADING, *seismic_outputs(BY_LOADING), UNCONVERGED)
+SHALLOW_SLIP = Mechanism("shallow", "shallow slip", "Factor of safety of a shallow slip, at the mean values", "water")
 
 summarise = partial(describe_safety, "A shallow slip", "shallow")

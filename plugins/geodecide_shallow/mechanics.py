@@ -63,9 +63,10 @@ class Slabs:
     def _terms(self, soil: Floats, rows: Indices) -> "_Terms":
         # A far tail of a normal distribution is held to what a soil can be.
         lightness, tan_phi = 1 / np.maximum(soil[2], 1), np.tan(soil[1].clip(0, _ROUGHEST) * _RADIANS)
-        by_cohesion, by_water = self.by_cohesion.take(rows) * lightness, self.by_water.take(rows) * lightness
+        by_cohesion, dry, by_water = (term.take(rows).astype(soil.dtype, copy=False) for term in vars(self).values())
+        by_cohesion, by_water = by_cohesion * lightness, by_water * lightness
         # A slab that floats has no friction, and never less.
-        pressing = np.maximum(self.dry.take(rows) - by_water * np.maximum(soil[3], 0), 0)
+        pressing = np.maximum(dry - by_water * np.maximum(soil[3], 0), 0)
         return _Terms(by_cohesion * np.maximum(soil[0], 0), pressing, tan_phi, by_cohesion, by_water, lightness)
 
 

@@ -14,6 +14,7 @@ from geodecide.api.reliability import Floats, Indices
 from geodecide_wall.columns import FOS_CAP
 
 WATER = 9.81  # kN/m3
+_RADIANS = np.pi / 180
 
 
 @dataclass(frozen=True)
@@ -106,17 +107,23 @@ def active_coefficient(friction_sine: Floats, slope_sine: Floats) -> Floats:
     return np.where(slope_sine > 0, (1 - slope_square) * (cosine - root) / (cosine + root), level)
 
 
+def _sine(degrees: Floats) -> Floats:
+    """By the tangent of the half angle, which numpy computes several times as fast."""
+    half = np.tan(degrees * (_RADIANS / 2))
+    return np.asarray(2 * half / (1 + half**2))
+
+
 def crack_depth(soil: Soil) -> Floats:
     """2c / (gamma sqrt(Ka)), whatever the slope. A surcharge is not relied on to close the crack."""
     if not soil.cohesion.any():
         return np.zeros_like(soil.cohesion)
-    return np.asarray(2 * soil.cohesion / soil.unit_weight * np.tan(np.radians(45 + soil.friction_angle / 2)))
+    return np.asarray(2 * soil.cohesion / soil.unit_weight * np.tan((45 + soil.friction_angle / 2) * _RADIANS))
 
 
 def thrusts(walls: Walls, soil: Soil) -> dict[str, Thrust]:
     """Every push on the back of the wall, by its cause."""
     height, level = walls.height, walls.water_height
-    coefficient = active_coefficient(np.sin(np.radians(soil.friction_angle)), walls.slope_sine)
+    coefficient = active_coefficient(_sine(soil.friction_angle), walls.slope_sine)
     crack = np.minimum(crack_depth(soil), height)
     contact = height - crack
     # Eq. 9 is this square multiplied out; written so, it vanishes for a wall lower than the crack.
@@ -169,7 +176,7 @@ def overturning_moment(walls: Walls, soil: Soil) -> Floats:
 
 def sliding_resistance(walls: Walls, base_friction_angle: Floats) -> Floats:
     """Friction alone: adhesion, and any soil in front of the toe, are not relied on."""
-    return np.asarray(np.maximum(walls.normal_force, 0) * np.tan(np.radians(base_friction_angle.clip(0, 85))))
+    return np.asarray(np.maximum(walls.normal_force, 0) * np.tan(base_friction_angle.clip(0, 85) * _RADIANS))
 
 
 def toe_pressure(walls: Walls, net_moment: Floats) -> Floats:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from geodecide.api.loadings import LEAST_BETA
 from geodecide.api.reliability.first_order import Reliability
 from geodecide.api.reliability.search import BETA_CAP
 from geodecide.contract.columns import Column
-
-_CERTAIN_FAILURE = -5
 
 
 def describe_reliability(found: Reliability, columns: Sequence[Column]) -> list[str]:
@@ -18,7 +17,7 @@ def describe_reliability(found: Reliability, columns: Sequence[Column]) -> list[
         return [f"No input has any scatter, so it {'stands' if beta > 0 else 'fails'} for certain."]
     if not found.converged[0]:
         return [f"The search for the reliability index (beta) did not converge, so a cautious {beta:.2f} is used."]
-    if not _CERTAIN_FAILURE < beta < BETA_CAP or not importance.any():
+    if not LEAST_BETA < beta < BETA_CAP or not importance.any():
         return [f"No credible soil makes it {'fail' if beta > 0 else 'stand'}."]
     values = (
         f"{columns[at].name} {max(found.design_point[at, 0], 0):.3g} {columns[at].unit}".strip()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geodecide.api.reliability.plain_iteration import settle_smooth_problems
-from geodecide.api.reliability.search import Found, LimitState, Margin, Search, within_cap
+from geodecide.api.reliability.search import BETA_CAP, Found, LimitState, Margin, Search, within_cap
 from geodecide.api.reliability.variables import Floats, Indices, Mask, Variables, normal_cdf
 
 _BLOCK = 16384
@@ -76,19 +76,22 @@ def form(
     start: Floats | None = None,
     tolerance: float = 0.01,
     iterations: int = 100,
+    least_beta: float = -BETA_CAP,
+    single_precision: bool = False,
 ) -> Reliability:
     """Hasofer and Lind's beta for each problem. Only unfinished problems are evaluated again.
 
     `start` is a first guess in standard normal space. A problem is done once its next step is shorter than
     `tolerance` standard deviations; where g is smooth, the error in beta is about the square of that.
-    The search is local: give each mode of failure its own limit state.
+    The search is local: give each mode of failure its own limit state. `Hints` describes the other options.
     """
     rows = np.arange(variables.mean.shape[1])
     u = np.zeros(variables.mean.shape) if start is None else within_cap(start)
     found = Found(np.full(len(rows), np.nan), np.zeros_like(u), u.copy(), np.zeros(len(rows), np.bool_))
-    search = Search(limit_state, variables.shape, tolerance, iterations, found)
+    search = Search(limit_state, variables.shape, tolerance, iterations, found, least_beta)
     blocks = (slice(first, first + _BLOCK) for first in range(0, len(rows), _BLOCK))
-    rows = np.concatenate([rows[:0], *(settle_smooth_problems(search, u[:, at], rows[at]) for at in blocks)])
+    first_guess = u.astype(np.float32) if single_precision else u
+    rows = np.concatenate([rows[:0], *(settle_smooth_problems(search, first_guess[:, at], rows[at]) for at in blocks)])
     if rows.size:
         u = u.take(rows, axis=1)
         first = search.tangent(u, rows)

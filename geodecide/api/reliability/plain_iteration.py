@@ -11,10 +11,15 @@ _MOST_GROWTH = 1.5
 
 
 def settle_smooth_problems(search: Search, u: Floats, rows: Indices) -> Indices:
-    """Record the problems that converge briskly from `u`, and return the rows of the others."""
+    """Record the problems that converge briskly from `u`, and return the rows of the others.
+
+    The work is done in the precision of `u`.
+    """
     found, unsettled = search.found, []
     last_aim = last_step = u
-    shape, longest = search.shape.take(rows, axis=-1), np.full(len(rows), np.inf)
+    shape, longest = search.shape.take(rows, axis=-1).astype(u.dtype, copy=False), np.full_like(u[0], np.inf)
+    # On a flatter margin than this, rounding would show in beta.
+    flattest = 1e-3 if u.dtype == np.float32 else 1e-100
     for count in range(min(_MOST_STEPS, search.iterations)):
         x, stretch = values_at(shape, u)
         g, gradient = search.limit_state(x, rows)
@@ -30,7 +35,7 @@ def settle_smooth_problems(search: Search, u: Floats, rows: Indices) -> Indices:
             if count == 0:
                 side = np.sign(g) * ~u.any(axis=0)
             # A sign at odds with the medians' means a leap to the far side of a band of failure.
-            steady = (length < longest) & (beta * side > -search.tolerance) & (inverse < 0) & (inverse > -1e100)
+            steady = (length < longest) & (beta * side > -search.tolerance) & (inverse < 0) & (inverse > -1 / flattest)
             done = steady & (length < search.near_enough(beta))
         going = steady & ~done
         u = aim if count == 0 else _extrapolated(aim, step, last_aim, last_step)
@@ -50,5 +55,5 @@ def _extrapolated(aim: Floats, step: Floats, last_aim: Floats, last_step: Floats
     """Anderson's blend of the last two aims, which damps the swinging that a curved surface sets off."""
     change = step - last_step
     with np.errstate(all="ignore"):
-        back = (dot(step, change) / (dot(change, change) + 1e-300)).clip(-1, 1)
+        back = (dot(step, change) / (dot(change, change) + 1e-30)).clip(-1, 1)
         return within_cap(aim + back * (last_aim - aim))

@@ -30,6 +30,11 @@ class Hints:
     monotone: bool = False
     """Whether the margin moves only one way with each variable, which gives a closer bound than sampling."""
     iterations: int = 100
+    least_beta: float = -BETA_CAP
+    """No beta is given as lower than this, and no time is spent on finding how much lower one is."""
+    single_precision: bool = False
+    """Whether the limit state takes float32 values too, and answers in kind. That is quicker, and moves beta by about
+    1e-5 where the margin is of order 1. Problems that are hard to solve still get float64."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class _Problems:
     limit_state: LimitState
     margin: Margin
     variables: Variables
-    iterations: int
+    hints: Hints
     tolerance: float = 0.01
 
     def take(self, chosen: Indices) -> "_Problems":
@@ -53,7 +58,13 @@ class _Problems:
 
     def solve(self, start: Floats | None) -> Reliability:
         found = form(
-            self.limit_state, self.variables, start=start, tolerance=self.tolerance, iterations=self.iterations
+            self.limit_state,
+            self.variables,
+            start=start,
+            tolerance=self.tolerance,
+            iterations=self.hints.iterations,
+            least_beta=self.hints.least_beta,
+            single_precision=self.hints.single_precision,
         )
         if self.tolerance < _LOOSEST_TOLERANCE and (slow := np.flatnonzero(~found.converged)).size:
             looser = replace(self.take(slow), tolerance=4 * self.tolerance)
@@ -74,27 +85,29 @@ def reliability(
     `margin` is the limit state without its gradient, where that is quicker to compute.
     """
     hints = hints or Hints()
-    problems = _Problems(limit_state, margin or (lambda x, rows: limit_state(x, rows)[0]), variables, hints.iterations)
+    problems = _Problems(limit_state, margin or (lambda x, rows: limit_state(x, rows)[0]), variables, hints)
     found = problems.solve(start)
     if hints.other_ways is not None:
         doubtful = np.ones_like(found.converged) if hints.doubtful is None else hints.doubtful(found)
         if (rows := np.flatnonzero(doubtful | ~found.converged)).size:
-            _try_other_ways(problems.take(rows), rows, found, hints.other_ways, hints.overshoot)
+            _try_other_ways(problems.take(rows), rows, found, hints.other_ways)
     if hints.stops_at_zero is not None:
         _try_at_zero(problems, found, hints.stops_at_zero)
     if (lost := np.flatnonzero(~found.converged)).size:
         unsolved, bound = problems.take(lost), beta_by_corners if hints.monotone else beta_by_sampling
         found.beta[lost] = bound(unsolved.margin, unsolved.variables)
+    np.maximum(found.beta, hints.least_beta, out=found.beta)
     return found
 
 
-def _try_other_ways(problems: _Problems, rows: Indices, found: Reliability, ways: Floats, overshoot: float) -> None:
+def _try_other_ways(problems: _Problems, rows: Indices, found: Reliability, ways: Floats) -> None:
     """Search from wherever else the margin changes sign, and keep the nearest design point in `found` at `rows`."""
-    stands, beta = problems.margin_at(np.zeros_like(problems.variables.mean)) >= 0, found.beta[rows]
+    precision = np.float32 if problems.hints.single_precision else np.float64
+    stands, beta = problems.margin_at(np.zeros(problems.variables.mean.shape, precision)) >= 0, found.beta[rows]
     found.converged[rows] = converged = found.converged[rows] & (np.where(stands, beta, -beta) > -1e-3)
     reach = np.where(stands, 1, -1) * np.where(converged, np.abs(beta), BETA_CAP)
     known = found.standard_point.take(rows, axis=1) * converged
-    owner, start = _crossings(problems, stands, known, reach, ways, overshoot)
+    owner, start = _crossings(problems, stands, known, reach.astype(precision), ways.astype(precision))
     if not owner.size:
         return
     other = problems.take(owner).solve(start)
@@ -105,11 +118,9 @@ def _try_other_ways(problems: _Problems, rows: Indices, found: Reliability, ways
     found.put(rows[owner[better]], other.take(better))
 
 
-def _crossings(
-    problems: _Problems, stands: Mask, known: Floats, reach: Floats, ways: Floats, overshoot: float
-) -> tuple[Indices, Floats]:
+def _crossings(problems: _Problems, stands: Mask, known: Floats, reach: Floats, ways: Floats) -> tuple[Indices, Floats]:
     """Problems, which may repeat, and a point of each just past a change in the margin's sign, about `reach` away."""
-    varies, owners, ends = problems.variables.varies, [], []
+    varies, overshoot, owners, ends = problems.variables.varies, problems.hints.overshoot, [], []
     for direction in ways[:, :, None]:
         end = direction * varies
         end *= _JUST_SHORT * reach / np.sqrt(np.maximum(dot(end, end), 1))

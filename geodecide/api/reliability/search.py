@@ -104,10 +104,15 @@ class Search:
     tolerance: float
     iterations: int
     found: Found
+    least_beta: float
+
+    def beyond_limits(self, beta: Floats) -> Floats:
+        """How far beta lies outside the range in which it matters; negative inside it."""
+        return np.asarray(np.maximum(beta - BETA_CAP, self.least_beta - beta))
 
     def near_enough(self, beta: Floats) -> Floats:
-        """The step that counts as arrival. The further beyond the cap beta is, the less its direction matters."""
-        return np.asarray(((np.abs(beta) - BETA_CAP) / 2).clip(self.tolerance, max(self.tolerance, 1)))
+        """The step that counts as arrival. The further beyond its limits beta is, the less its direction matters."""
+        return np.asarray((self.beyond_limits(beta) / 2).clip(self.tolerance, max(self.tolerance, 1)))
 
     def tangent(self, u: Floats, rows: Indices) -> _Tangent:
         x, stretch = values_at(self.shape.take(rows, axis=-1), u)
@@ -125,11 +130,11 @@ class Search:
         step, stuck, rival = here.step, [], None
         radius, weight = np.full(len(rows), np.inf), np.zeros(len(rows))
         for iteration in range(1, self.iterations + 1):
-            length, slack = _length(step), np.minimum((np.abs(here.beta) - BETA_CAP) / 2, 1)
+            length, slack = _length(step), np.minimum(self.beyond_limits(here.beta) / 2, 1)
             arrived = _length(here.step) < self.near_enough(here.beta)
             cornered = (radius < self.tolerance) & ((length < self.tolerance) | (radius < self.tolerance / 8))
             if (stalled := radius < slack / 2).any():
-                arrived |= stalled & (_length(here.u) > BETA_CAP - 1)
+                arrived |= stalled & (self.beyond_limits(np.copysign(_length(here.u), here.beta)) > -1)
                 cornered |= stalled
             stopped = arrived | cornered | np.isnan(here.gap) | (iteration == self.iterations)
             if stopped.any():

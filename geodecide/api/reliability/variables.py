@@ -1,9 +1,10 @@
 """Normal and lognormal variables, and the way to them from standard normal space."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
-from functools import cached_property
-from statistics import NormalDist
+from functools import cache, cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
+
+_CDF_RANGE = (-39, 9)  # beyond it, a double holds only 0 or 1
+_CDF_STEP = 1 / 128
+# Gauss and Legendre's rule of four points, on the interval from 0 to 1.
+_GAUSS_POINTS = (0.06943184420297371, 0.33000947820757187, 0.6699905217924281, 0.9305681557970263)
+_GAUSS_WEIGHTS = (0.17392742256872692, 0.32607257743127305, 0.32607257743127305, 0.17392742256872692)
 
 
 @dataclass(frozen=True)
@@ -36,28 +43,49 @@ class Variables:
         shape[2:] = np.abs(self.mean) * self.cov * ~self.lognormal if len(shape) == 3 else 0
         return shape
 
+    @cached_property
+    def _single_shape(self) -> NDArray[np.float32]:
+        return self.shape.astype(np.float32)
+
     @property
     def varies(self) -> Mask:
         return np.asarray(self.mean * self.cov != 0)
 
-    def take(self, rows: Indices) -> "Variables":
+    def take(self, rows: Indices) -> Variables:
         """The variables of some of the problems."""
         return Variables(self.mean.take(rows, axis=1), self.cov.take(rows, axis=1), self.lognormal.take(rows))
 
     def at(self, u: Floats) -> Floats:
-        """The values at standard normal points (k, n), or (count, k, n)."""
-        return values_at(self.shape, u)[0]
+        """The values at standard normal points (k, n), or (count, k, n), in the precision of the points."""
+        return values_at(self._single_shape if u.dtype == np.float32 else self.shape, u)[0]
 
 
 def normal_cdf(x: ArrayLike) -> Floats:
-    """The standard normal distribution function, to full precision in the lower tail."""
-    scaled = np.asarray(x, dtype=np.float64) / -math.sqrt(2)
-    tails = np.fromiter(map(math.erfc, scaled.ravel().tolist()), np.float64, scaled.size)
-    return tails.reshape(scaled.shape) / 2
+    """The standard normal distribution function, to twelve figures in the lower tail.
+
+    numpy has no error function, and scipy is slow to import. So the density is integrated from a tabled value.
+    """
+    bounded = np.asarray(x, dtype=np.float64).clip(*_CDF_RANGE)
+    steps = np.floor(np.fmax(bounded, _CDF_RANGE[0]) / _CDF_STEP)
+    start = steps * _CDF_STEP
+    width = bounded - start
+    density = sum(
+        w * np.exp(-0.5 * (start + p * width) ** 2) for p, w in zip(_GAUSS_POINTS, _GAUSS_WEIGHTS, strict=True)
+    )
+    tabled = _cdf_table().take((steps - _CDF_RANGE[0] / _CDF_STEP).astype(np.intp))
+    return np.asarray(np.minimum(tabled + density * width / math.sqrt(2 * math.pi), 1))
+
+
+@cache
+def _cdf_table() -> Floats:
+    nodes = np.arange(_CDF_RANGE[0], _CDF_RANGE[1] + _CDF_STEP, _CDF_STEP)
+    return np.array([*map(math.erfc, (nodes / -math.sqrt(2)).tolist())]) / 2
 
 
 def beta_of(probability: float) -> float:
     """The reliability index that goes with a probability of failure."""
+    from statistics import NormalDist
+
     return -NormalDist().inv_cdf(min(max(probability, 1e-300), 1 - 1e-15))
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from geodecide.api import Batch, standard
-from geodecide.api.loadings import assess_both_loadings, first_asset, without_earthquake
+from geodecide.api.loadings import first_asset, without_earthquake
 from geodecide.api.reliability import describe_reliability
-from geodecide_circular.columns import BY_LOADING, DEFAULT_DEPTH, UNCONVERGED, summarise
+from geodecide_circular.columns import CIRCULAR_SLIP, DEFAULT_DEPTH, summarise
 from geodecide_circular.mechanics.slopes import SOIL, Slopes
 from geodecide_circular.mechanics.stability import Stability, stability, variables_of
 
@@ -17,19 +17,7 @@ def analyse(inputs: Batch) -> Stability:
 
 def assess(inputs: Batch) -> Batch:
     """The outputs for wet weather, and for an earthquake where `kh` is given."""
-    return assess_both_loadings(assess_one_loading, inputs, BY_LOADING, either=[UNCONVERGED])
-
-
-def assess_one_loading(inputs: Batch) -> Batch:
-    """The outputs under every load that the inputs give, `kh` included."""
-    found = analyse(inputs)
-    return {
-        "circular_fos": found.fos,
-        "circular_mode": np.zeros_like(found.fos),
-        "circular_beta": found.reliability.beta,
-        "circular_pf": found.reliability.pf,
-        "circular_unconverged": (~found.reliability.converged).astype(np.float64),
-    }
+    return CIRCULAR_SLIP.assess(analyse, inputs)
 
 
 def explain(inputs: Batch) -> list[str]:

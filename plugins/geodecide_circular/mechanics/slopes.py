@@ -20,8 +20,8 @@ SOIL = ("cohesion", "friction_angle", "unit_weight", "ru")
 """The uncertain inputs, in the order of the rows of a `soil` array."""
 
 # A far tail of a distribution is kept to what a soil can be.
-_LEAST = np.array([[0.0], [0.0], [1.0], [0.0]])
-_MOST = np.array([[np.inf], [80.0], [np.inf], [1.0]])
+_LEAST = np.array([[0.0], [0.0], [1.0], [0.0]], np.float32)
+_MOST = np.array([[np.inf], [80.0], [np.inf], [1.0]], np.float32)
 
 
 @dataclass(frozen=True)

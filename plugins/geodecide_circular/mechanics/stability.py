@@ -2,13 +2,15 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from geodecide.api import Batch, standard
+from geodecide.api.loadings import LEAST_BETA
 from geodecide.api.reliability import Indices, Reliability, Variables
-from geodecide_circular.columns import DEFAULT_DEPTH, LEAST_BETA
+from geodecide_circular.columns import DEFAULT_DEPTH
 from geodecide_circular.mechanics import table
 from geodecide_circular.mechanics.reliability import slope_reliability
 from geodecide_circular.mechanics.slopes import SOIL, Floats, Ratios, Slopes, soil_of
@@ -21,8 +23,7 @@ _BLOCK = 16384
 _ROUNDS = 8
 
 
-@dataclass(frozen=True)
-class Stability:
+class Stability(NamedTuple):
     fos: Floats
     """At the means."""
     reliability: Reliability
@@ -74,11 +75,12 @@ def by_table(slopes: Slopes, soil: Variables) -> Stability:
     position = table.angle_position(slopes.angle)
 
     def safety(x: Floats, rows: Indices) -> tuple[Floats, Floats]:
-        ratios = Ratios.of(x, slopes.height.take(rows))
-        fos, *derivatives = table.look_up(position.take(rows), ratios)
+        ratios = Ratios.of(x, slopes.height.take(rows).astype(x.dtype, copy=False))
+        fos, *derivatives = table.look_up(position.take(rows).astype(x.dtype, copy=False), ratios)
         return fos, ratios.by_soil(*derivatives)
 
-    return Stability(table.look_up(position, Ratios.of(soil.mean, slopes.height))[0], slope_reliability(safety, soil))
+    at_means = table.look_up(position, Ratios.of(soil.mean, slopes.height))[0]
+    return Stability(at_means, slope_reliability(safety, soil, single_precision=True))
 
 
 def by_solver(slopes: Slopes, soil: Variables, start: Floats) -> Stability:

@@ -8,6 +8,7 @@ linear in c and tan phi within a cell. So wherever the nodes fall in order, so d
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -19,12 +20,24 @@ from geodecide_circular.mechanics.slopes import Floats, Ratios, Slopes
 
 TABLE_FILE = Path(__file__).with_name("plain-slopes.npz")
 
+_RU_CELLS, _SHARE_CELLS = 36, 56
+_TINY = 1e-30
+
+
+def _ru_at(node: Floats) -> Floats:
+    """Closest at 0, since a little water does most to a steep face."""
+    return (node / _RU_CELLS) ** 2
+
+
+def _share_at(node: Floats) -> Floats:
+    """Closest at the ends, where F bends most: node i is where sqrt(c) / (sqrt(c) + sqrt(tan phi)) is i / 56."""
+    square = node**2
+    return square / (square + (_SHARE_CELLS - node) ** 2)
+
+
 ANGLES = np.concatenate([np.geomspace(FLATTEST, 20, 22)[:-1], np.linspace(20, 90, 57)])
-RUS = np.linspace(0, 1, 37) ** 2  # A little water does most to a steep face.
-# Closest at the ends, where F bends most: node i is where sqrt(c) / (sqrt(c) + sqrt(tan phi)) is i / 56.
-_ROOTS = np.linspace(0, 1, 57)
-SHARES = _ROOTS**2 / (_ROOTS**2 + (1 - _ROOTS) ** 2)
-_SHARE_WIDTHS, _RU_WIDTHS = np.diff(SHARES), np.diff(RUS)
+RUS = _ru_at(np.arange(_RU_CELLS + 1.0))
+SHARES = _share_at(np.arange(_SHARE_CELLS + 1.0))
 
 _BOTTOMLESS = 20.0
 _REACH_STEP = 0.01
@@ -76,20 +89,21 @@ def angle_position(angle: Floats) -> Floats:
 
 
 def look_up(position: Floats, ratios: Ratios) -> tuple[Floats, Floats, Floats, Floats]:
-    """F, and its derivatives by the cohesion ratio, tan phi and ru."""
-    total = ratios.cohesion + ratios.tan_phi + 1e-300
+    """F, and its derivatives by the cohesion ratio, tan phi and ru, in the precision of the arguments."""
+    total = ratios.cohesion + ratios.tan_phi + _TINY
     i, j, k = _cell(position, ratios)
-    table, first, steeper = shipped().fos.ravel(), (i * len(RUS) + j) * len(SHARES) + k, position - i
+    table, first, steeper = shipped().fos.ravel(), _index(i, j, k, shipped().fos), position - i
 
     def across_angle(offset: int) -> Floats:
-        gentle = table[offset:].take(first)
-        return np.asarray(gentle + steeper * (table[offset + len(RUS) * len(SHARES) :].take(first) - gentle))
+        gentle = table[offset:].take(first, mode="wrap")  # Nothing wraps: that mode is only the quickest.
+        steep = table[offset + len(RUS) * len(SHARES) :].take(first, mode="wrap")
+        return np.asarray(gentle + steeper * (steep - gentle))
 
-    share, low, width = ratios.cohesion / total, SHARES.take(k), _SHARE_WIDTHS.take(k)
+    share, low, driest = ratios.cohesion / total, _share_at(k), _ru_at(j)
+    width, span = _share_at(k + 1) - low, _ru_at(j + 1) - driest
     dry, wet = across_angle(0), across_angle(len(SHARES))
     dry_rise, wet_rise = (across_angle(1) - dry) / width, (across_angle(len(SHARES) + 1) - wet) / width
-    span = _RU_WIDTHS.take(j)
-    past, wetter = share - low, (ratios.ru - RUS.take(j)) / span
+    past, wetter = share - low, (ratios.ru - driest) / span
     dry += dry_rise * past
     by_cell = wet + wet_rise * past - dry
     value, rise = dry + by_cell * wetter, dry_rise + (wet_rise - dry_rise) * wetter
@@ -99,14 +113,20 @@ def look_up(position: Floats, ratios: Ratios) -> tuple[Floats, Floats, Floats, F
 
 def reach(position: Floats, ratios: Ratios) -> Floats:
     """A depth below the toe, in slope heights, from which down a firm base makes no difference."""
-    return np.asarray(shipped().reach[_cell(position, ratios)] * _REACH_STEP)
+    return np.asarray(shipped().reach.take(_index(*_cell(position, ratios), shipped().reach)) * _REACH_STEP)
 
 
-def _cell(position: Floats, ratios: Ratios) -> tuple[Indices, Indices, Indices]:
+def _cell(position: Floats, ratios: Ratios) -> tuple[Floats, Floats, Floats]:
+    """The numbers of the nodes of angle, ru and share at the first corner of each slope's cell."""
     root = np.sqrt(ratios.cohesion)
-    wetness, share = np.sqrt(ratios.ru), root / (root + np.sqrt(ratios.tan_phi) + 1e-300)
+    wetness, share = np.sqrt(ratios.ru), root / (root + np.sqrt(ratios.tan_phi) + _TINY)
     return (
-        np.minimum(position.astype(np.intp), len(ANGLES) - 2),
-        np.minimum((wetness * (len(RUS) - 1)).astype(np.intp), len(RUS) - 2),
-        np.minimum((share * (len(SHARES) - 1)).astype(np.intp), len(SHARES) - 2),
+        np.floor(np.fmin(position, len(ANGLES) - 2)),
+        np.floor(np.fmin(wetness * _RU_CELLS, _RU_CELLS - 1)),
+        np.floor(np.fmin(share * _SHARE_CELLS, _SHARE_CELLS - 1)),
     )
+
+
+def _index(i: Floats, j: Floats, k: Floats, table: NDArray[Any]) -> Indices:
+    """The position of each cell in the flattened table."""
+    return np.asarray((i * table.shape[1] + j) * table.shape[2] + k).astype(np.intp)

@@ -43,7 +43,10 @@ class Factor:
 
 def bin_of(bounds: tuple[float, ...], values: NDArray[Any]) -> NDArray[np.intp]:
     """Each value's bin. One beyond the range goes in the nearest, and a missing one in one past the last."""
-    return np.where(np.isnan(values), len(bounds) - 1, np.searchsorted(bounds[1:-1], values))
+    bins = np.isnan(values) * np.uint8(len(bounds) - 1)
+    for cut in bounds[1:-1]:
+        bins += values > cut
+    return np.asarray(bins, np.intp)
 
 
 @dataclass(frozen=True)

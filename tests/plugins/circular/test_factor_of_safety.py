@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import brentq
 
 from geodecide_circular.mechanics import table
-from geodecide_circular.mechanics.assessment import assess_one_loading
+from geodecide_circular.mechanics.assessment import analyse
 from geodecide_circular.models import MECHANICS
 
 
@@ -16,7 +16,7 @@ def fos(request, solve):
     """What `rank` gives, which is mostly from the table, and what the solver gives."""
     if request.param == "solver":
         return lambda inputs: solve(inputs).fos
-    return lambda inputs: assess_one_loading(inputs)["circular_fos"]
+    return lambda inputs: analyse(inputs).fos
 
 
 def read(path, slopes):

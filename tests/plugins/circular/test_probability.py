@@ -1,17 +1,19 @@
 """Beta against closed forms and sampling, and the promise that worse is never better."""
 
 from dataclasses import replace
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 import pytest
 
 from geodecide.api.reliability import restarts
-from geodecide_circular.columns import BY_LOADING
-from geodecide_circular.mechanics.assessment import analyse, assess_one_loading
+from geodecide_circular.columns import CIRCULAR_SLIP
+from geodecide_circular.mechanics.assessment import analyse
 from geodecide_circular.mechanics.slopes import SOIL
 from geodecide_circular.models import MECHANICS
 
+assess_one_loading = partial(CIRCULAR_SLIP.assess_one_loading, analyse)
 NO_SCATTER = {f"{name}_cov": 0 for name in SOIL}
 ASSUMED = {"cohesion_cov": 0.5, "friction_angle_cov": 0.2}
 
@@ -167,7 +169,7 @@ def test_any_valid_input_gets_an_answer_in_range(plain):
     if plain:
         inputs |= dict.fromkeys(["kh", "surcharge", "base_depth"], np.full(count, np.nan))
     found = assess_one_loading(inputs)
-    for output in BY_LOADING:
+    for output in CIRCULAR_SLIP.by_loading:
         assert (
             np.isfinite(values := found[output.name]) & (output.minimum <= values) & (values <= output.maximum)
         ).all()
