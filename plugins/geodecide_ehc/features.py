@@ -64,8 +64,13 @@ class Feature:
         """A level that training never saw is a gap. A number beyond the training range takes the end code."""
         if self.kind != "number":
             return np.where(values >= 0, values + 1, GAP).astype(np.uint8)
-        codes = np.searchsorted(np.asarray(self.values[1:]), values, side="right") + 1
-        return np.where(np.isnan(values), GAP, codes).astype(np.uint8)
+        # A binary search of all the values at once, which has no branches and so is quicker than `searchsorted`.
+        starts = np.array([-np.inf, *self.values[1:], *[np.nan] * len(self.values)])
+        codes = np.zeros(len(values), np.uint8)
+        for digit in reversed(range(len(self.values).bit_length())):
+            step = np.uint8(1 << digit)
+            codes += (starts[step - 1 :].take(codes, mode="wrap") <= values) * step
+        return codes
 
     def words(self, value: float) -> str:
         if self.kind == "number":

@@ -43,7 +43,6 @@ def summarise(outputs: Mapping[str, Any]) -> str:
 
 def _bind(asset_type: str, state: State) -> Model:
     from geodecide_ehc.predictor import Predictor
-    from geodecide_ehc.sensitivity import explain
 
     predictor = Predictor.from_state(state)
 
@@ -58,7 +57,7 @@ def _bind(asset_type: str, state: State) -> Model:
         inputs=tuple(feature.column for feature in predictor.features),
         least_inputs=predictor.least_inputs,
         assess=predictor.assess,
-        explain=partial(explain, predictor),
+        explain=partial(lazy("geodecide_ehc.sensitivity:explain"), predictor),
         plot=plot,
         bind=None,
     )

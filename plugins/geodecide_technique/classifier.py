@@ -46,14 +46,22 @@ class LabelledMap:
 
     def place(self, sites: Floats) -> Placement:
         """A site with gaps is near many units, and its confidence is spread over their techniques."""
-        points = self.scaling.points(sites)
-        unit, least = np.empty(len(sites), dtype=np.intp), np.empty(len(sites))
-        support = np.empty((len(sites), self.shares.shape[1]))
+        points, weights = self.scaling.points(sites), self.lattice.weights
+        known = ~np.isnan(points)
+        points[~known] = 0
+        # Squared distances less each site's own squared length, which is the same for every unit, as one product.
+        if known.all():
+            of_sites, of_units = np.c_[points, np.ones(len(points))], np.c_[-2 * weights, (weights**2).sum(axis=1)]
+        else:
+            of_sites, of_units = np.c_[points, known], np.c_[-2 * weights, weights**2]
+        of_units = np.ascontiguousarray(of_units.T / (-2 * self.variance))
+        unit, support = np.empty(len(sites), dtype=np.intp), np.empty((len(sites), self.shares.shape[1]))
         for rows in blocks(len(sites)):
-            squares = squared_distances(points[rows], self.lattice.weights)
-            unit[rows] = squares.argmin(axis=1)
-            least[rows] = squares[np.arange(len(squares)), unit[rows]]
-            support[rows] = _kernel(squares, least[rows, None], self.variance) @ self.shares
+            log_weights = of_sites[rows] @ of_units
+            unit[rows] = nearest = log_weights.argmax(axis=1)
+            log_weights -= log_weights[np.arange(len(nearest)), nearest, None]
+            support[rows] = _kernel(log_weights) @ self.shares
+        least = ((points - weights[unit]) ** 2 * known).sum(axis=1)
         return Placement(
             unit=unit,
             distance=np.sqrt(least / np.maximum(count_known(sites), 1)),
@@ -70,9 +78,9 @@ def label_map(
     variance = smoothing.width * max(float(least.sum() / count_known(sites).sum()), _LEAST_VARIANCE)
 
     # Each project has one vote to share out. Logs keep the nearest voters of a unit that is far from all.
-    spread = _kernel(squares.copy(), least, variance).sum(axis=1, keepdims=True)
+    spread = _kernel((least - squares) / (2 * variance)).sum(axis=1, keepdims=True)
     log_votes = (least - squares) / (2 * variance) - np.log(spread)
-    votes = np.exp(np.maximum(log_votes - log_votes.max(axis=0), _NEGLIGIBLE))
+    votes = _kernel(log_votes - log_votes.max(axis=0))
     shares = votes.T @ np.eye(techniques)[built] / votes.sum(axis=0)[:, None]
 
     # A wide kernel blurs a clear lead. Raising the shares to a power restores it.
@@ -86,8 +94,6 @@ def label_map(
     return LabelledMap(scaling, lattice, shares, variance)
 
 
-def _kernel(squares: Floats, least: Floats, variance: float) -> Floats:
-    """Gaussian weights, 1 at the nearest unit. Overwrites `squares`, which is the bulk of the work."""
-    squares -= least
-    squares *= -0.5 / variance
-    return np.exp(np.maximum(squares, _NEGLIGIBLE, out=squares), out=squares)
+def _kernel(log_weights: Floats) -> Floats:
+    """Gaussian weights from their logarithms, which it overwrites."""
+    return np.exp(np.maximum(log_weights, _NEGLIGIBLE, out=log_weights), out=log_weights)

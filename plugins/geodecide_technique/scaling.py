@@ -32,7 +32,7 @@ def count_known(sites: Floats) -> Indices:
     return np.asarray(np.count_nonzero(~np.isnan(sites), axis=1))
 
 
-def blocks(count: int, size: int = 512) -> list[slice]:
+def blocks(count: int, size: int = 256) -> list[slice]:
     """Runs of sites few enough for their distances to everything else to stay in the processor's cache."""
     return [slice(start, start + size) for start in range(0, count, size)]
 
