@@ -10,7 +10,7 @@ from geodecide.store.known_values import known_values
 from geodecide.store.record import Layout, Record
 from geodecide.store.roles import role_of, severity
 from geodecide.store.scope import Scope
-from geodecide.store.sources import EVENT_DAYS, ID, INSPECTED, LINE, SOURCE, day_of
+from geodecide.store.sources import CLEARED, COMPLETED, EVENT_DAYS, ID, INSPECTED, LINE, SOURCE, day_of
 
 EventKind: TypeAlias = Literal["inspections", "works", "failures"]
 
@@ -33,6 +33,7 @@ def events(record: Record, kind: EventKind, headers: Sequence[str], scope: Scope
         blanks = "".join(f", NULL::{record.types[header]} AS {sql.name(header)}" for header in headers)
         return f"SELECT NULL::VARCHAR AS {ID}, NULL::DATE AS {EVENT_DAY}, 0 AS {SOURCE}{blanks} LIMIT 0"
     rows = _standing(record, kind, " UNION ALL ".join(_rows(record, kind, layout, headers) for layout in layouts))
+    rows = _with_replaced_treatments(record, rows) if kind == "works" else rows
     values = ""
     for at, header in enumerate(headers):
         name = record.names.get(header, "")
@@ -107,6 +108,28 @@ def _standing(record: Record, kind: EventKind, rows: str) -> str:
         f"SELECT event.* FROM ({rows}) event ANTI JOIN ({corrections}) correction ON correction.{ID} = event.{ID}"
         f" AND correction.{SOURCE} > event.{SOURCE} AND event.{EVENT_DAY} <= correction.recorded_on"
         f" AND event.{EVENT_DAY} {later} coalesce(correction.day, DATE '-infinity')"
+    )
+
+
+def _with_replaced_treatments(record: Record, works: str) -> str:
+    """The rows of works, each under the treatment that a later `record` of its day gave in place of its own."""
+    header = record.header("treatment") or ""
+    replacements = " UNION ALL ".join(
+        f"SELECT {ID}, {SOURCE}, {COMPLETED} AS day, {layout.value(header, 'VARCHAR')} AS treatment"
+        f" FROM {layout.rows} WHERE list_contains({CLEARED}, {sql.literal(header)})"
+        for layout in _layouts(record, "works")
+        if layout.kind == "record" and layout.holds(header)
+    )
+    if not replacements:
+        return works
+    last = (
+        f"SELECT {ID}, day, max({SOURCE}) AS source, arg_max_null(treatment, {SOURCE}) AS treatment"
+        f" FROM ({replacements}) GROUP BY ALL"
+    )
+    treatment = f"CASE WHEN new.source > event.{SOURCE} THEN new.treatment ELSE event.{_TREATMENT} END"
+    return (
+        f"SELECT event.* REPLACE ({treatment} AS {_TREATMENT}) FROM ({works}) event"
+        f" LEFT JOIN ({last}) new ON new.{ID} = event.{ID} AND new.day = event.{EVENT_DAY}"
     )
 
 
