@@ -46,9 +46,10 @@ def command(*arguments):
 
 def problem_of(ranking, years, budget):
     """What the solver is given: no obligations and no inspections, so that all of the money is its to place."""
-    _, planner = read_planner(ranking, PlanOptions.of(budget, years=years, pay_inspections=False), 0.035)
-    nobody = np.zeros_like(planner.mandatory)
-    planner, limits = replace(planner, committed=nobody, mandatory=nobody), planner.routes.under(np.full(years, budget))
+    planner = read_planner(ranking, PlanOptions.of(budget, years=years, pay_inspections=False), 0.035)
+    nobody = np.zeros_like(planner.obliged)
+    planner = replace(planner, survey=replace(planner.survey, committed=nobody, mandatory=nobody))
+    limits = planner.routes.under(np.full(years, budget))
     return planner.remaining_problem(limits, planner.reserve(limits))
 
 
@@ -71,12 +72,12 @@ def whole_problem(problem, seconds):
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     jobs, prices, schedules = problem.jobs, find_prices(problem, 0.1), np.empty((2_000_000, problem.years), np.intp)
-    asset = paths.near_best(jobs, problem.first_offer, prices.graph, prices.charge, prices.profit, np.inf, schedules)
+    asset = paths.near_best(jobs, problem.first_offer, prices.graph, prices.charges(), prices.profit, np.inf, schedules)
     assert len(asset) < len(schedules)
     schedules = schedules[: len(asset)]
     one_each = sparse.csr_array((np.ones(len(asset)), (asset, np.arange(len(asset)))))
     spending = LinearConstraint(sparse.csr_array(problem.costs(schedules).T), ub=problem.limits.budgets)
-    benefit, start = follow(jobs, schedules, asset).benefit.sum(axis=1), time.perf_counter()
+    benefit, start = follow(jobs, schedules, asset).benefit, time.perf_counter()
     result = milp(
         -benefit,
         integrality=np.ones(len(asset)),

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +14,11 @@ from geodecide.db.keys import column_key
 from geodecide.db.workspace import Workspace, registered
 from geodecide.engine.evaluation import Progress, quietly
 from geodecide.engine.ranking import Ranking
+from geodecide.forecasting.blocks import MOST_IN_A_BLOCK, Pile, blocks
 from geodecide.forecasting.chain import Floats, Integers
 from geodecide.forecasting.outlook import MEASURES, AssetYears, Outlook, Tally, outlook_rows
-from geodecide.forecasting.reading import by_grade, has_wear, numbers, read_wear, wear_value
+from geodecide.forecasting.reading import by_grade, has_wear, numbers, regradable, wear_expressions, wear_of, wear_value
+from geodecide.forecasting.results import FromRanking
 from geodecide.forecasting.wear import Wear
 from geodecide.formats.writing.results import DerivedRows, Result
 from geodecide.rules import interface
@@ -25,6 +26,8 @@ from geodecide.rules import interface
 MOST_YEARS = 100
 
 _ASSET_YEARS_AT_ONCE = 400_000
+_BYTES_AN_ASSET = 500
+"""What a forecast holds in arrays, at its most."""
 _CHANCES = [f"p_{grade.lower()}" for grade in GRADE.choices]
 
 
@@ -44,7 +47,7 @@ class _Assets:
         size = _ASSET_YEARS_AT_ONCE // (years + 1)
         return (slice(first, first + size) for first in range(0, max(len(self.wear), 1), size))
 
-    def ahead(self, rows: slice, years: int) -> tuple[AssetYears, AssetYears]:
+    def ahead(self, rows: slice | Integers, years: int) -> tuple[AssetYears, AssetYears]:
         """The years of these assets with upkeep, and with none."""
         wear = self.wear.take(rows)
 
@@ -60,7 +63,7 @@ class _Assets:
 
 
 @dataclass(frozen=True)
-class Forecast(Result):
+class Forecast(FromRanking):
     """Its rows are one for each asset and year, in the ranking's order. Year 0 is the ranking's day."""
 
     ranking: Ranking
@@ -72,10 +75,6 @@ class Forecast(Result):
     _assets: _Assets
     _listed: str
     """A table of the assets' ids, types and routes, whose `rowid` is their position."""
-
-    @property
-    def workspace(self) -> Workspace:  # type: ignore[override]
-        return self.ranking.workspace
 
     @cached_property
     def has_upkeep(self) -> bool:
@@ -138,16 +137,6 @@ class Forecast(Result):
     def currencies(self) -> Mapping[str, str]:
         return dict.fromkeys(("risk", "risk_no_upkeep"), self.ranking.currency)
 
-    @property
-    def register_columns(self) -> Sequence[str]:
-        return self.ranking.register_columns
-
-    def register_table(self, names: Sequence[str]) -> str:
-        return self.ranking.register_table(names)
-
-    def require_safe_output(self, path: Path) -> None:
-        self.ranking.require_safe_output(path)
-
 
 def require_years(years: int) -> None:
     if not isinstance(years, int) or not 1 <= years <= MOST_YEARS:
@@ -164,17 +153,16 @@ def forecast_ranking(ranking: Ranking, years: int, progress: Progress = quietly)
             f"The ruleset {program.ruleset.name} does not say how grades wear: it has no rule"
             f" `{interface.WEAR_GRADE.name}`. Forecast with one that does, such as default."
         )
+    workspace.leave_room(_BYTES_AN_ASSET * len(ranking))
     listed = workspace.create("listed", f'SELECT "row", asset_id, asset_type, route, risk FROM {ranking.table}')
-    assets = _read_assets(ranking, listed, progress)
-    groups = [_grouped(workspace, listed, column) for column in ("''", ROUTE.name, ASSET_TYPE.name)]
-    tallies = [Tally(names, group_of, years) for names, group_of in groups]
+    assets = _read_assets(ranking, listed, lambda done: progress(0.6 * done))
+    routes, types, cell_of = _cells(workspace, listed)
+    tally, order = Tally(len(routes), years), np.argsort(cell_of, kind="stable")
     for rows in assets.blocks(years):
-        kept, unkept = assets.ahead(rows, years)
-        for tally in tallies:
-            tally.add(rows, kept, unkept)
-        progress(0.6 + 0.4 * min(rows.stop / (len(assets.wear) + 1), 1))
-    (network,), by_route, by_type = (tally.outlooks() for tally in tallies)
-    return Forecast(ranking, years, network, by_route, by_type, assets, listed)
+        tally.add(cell_of[order[rows]], *assets.ahead(order[rows], years))
+        progress(0.6 + 0.4 * min(rows.stop / (len(order) + 1), 1))
+    (network,) = tally.outlooks([""] * len(routes))
+    return Forecast(ranking, years, network, tally.outlooks(routes), tally.outlooks(types), assets, listed)
 
 
 def _read_assets(ranking: Ranking, listed: str, progress: Progress) -> _Assets:
@@ -182,33 +170,43 @@ def _read_assets(ranking: Ranking, listed: str, progress: Progress) -> _Assets:
     fetched = ranking.workspace.connection.execute(
         f"""SELECT "row", coalesce(risk::DOUBLE, 'nan') AS risk FROM {listed}"""
     ).fetchnumpy()
-    risk, order = np.asarray(fetched["risk"]), np.argsort(np.argsort(fetched["row"]))
-    rows = f'"row" IN (SELECT "row" FROM {listed})'
+    rows, risk = np.asarray(fetched["row"]), np.asarray(fetched["risk"])
     counted = program.defines(interface.EXPECTED_FAILURES)
     failures = program.sql(interface.EXPECTED_FAILURES if counted else interface.ANNUAL_PROBABILITY)
+    measures = {"risk": program.sql(interface.RISK), "failures": failures}
     recorded = sql.name(column_key(GRADE.name)) if column_key(GRADE.name) in evaluation.ready else "NULL"
     wanted = {
         "failures": failures,
         "learnt": f"{wear_value(evaluation, interface.UPKEEP['B']) or 'NULL'} IS NOT NULL",
         "ungraded": f"{recorded} IS NULL",
+        **wear_expressions(evaluation),
     }
-    values = {name: value[order] for name, value in numbers(evaluation, wanted, rows).items()}
-    wear = read_wear(evaluation, rows).take(order)
-    progress(0.2)
-    in_grade = by_grade(evaluation, {"risk": program.sql(interface.RISK), "failures": failures}, rows)
+    pile, done = Pile(), 0
+    for places, block in blocks(evaluation, rows, MOST_IN_A_BLOCK):
+        block = regradable(block, [*wanted.values(), *measures.values()])
+        today = numbers(block, wanted)
+        pile.add({"place": places, "failures today": today["failures"], **wear_of(today).as_rows()})
+        pile.add({name: today[name] == 1 for name in ("learnt", "ungraded")} | by_grade(block, measures))
+        done += len(places)
+        progress(done / (len(rows) or 1))
+    found = pile.sorted_by("place")
+    wear = Wear.of_rows(found)
     return _Assets(
         wear,
-        today={"risk": risk, "failures": np.where(np.isnan(risk), np.nan, values["failures"])},
-        in_grade={name: value[order] for name, value in in_grade.items()},
-        learnt=(values["learnt"] == 1) & ~np.isnan(risk),
-        assumed=(values["ungraded"] == 1) & (wear.grade >= 0),
+        today={"risk": risk, "failures": np.where(np.isnan(risk), np.nan, found["failures today"])},
+        in_grade={name: found[name] for name in measures},
+        learnt=found["learnt"] & ~np.isnan(risk),
+        assumed=found["ungraded"] & (wear.grade >= 0),
     )
 
 
-def _grouped(workspace: Workspace, listed: str, column: str) -> tuple[list[str], Integers]:
-    """The distinct values of a column, and each asset's position among them."""
-    word = f"coalesce({column}, '')"
-    names = workspace.create("names", f"SELECT DISTINCT {word} AS name FROM {listed} ORDER BY 1")
-    query = f"SELECT names.rowid AS code FROM {listed} listed JOIN {names} names ON name = {word} ORDER BY listed.rowid"
-    group_of = workspace.connection.execute(query).fetchnumpy()["code"]
-    return [name for (name,) in workspace.rows(f"FROM {names}")] or [""], np.asarray(group_of, dtype=np.int64)
+def _cells(workspace: Workspace, listed: str) -> tuple[Sequence[str], Sequence[str], Integers]:
+    """The route and the type of each distinct pair of them, and each asset's position among the pairs."""
+    words = ", ".join(f"coalesce({name}, '') AS {name}" for name in (ROUTE.name, ASSET_TYPE.name))
+    cells = workspace.create("cells", f"SELECT DISTINCT {words} FROM {listed} ORDER BY ALL")
+    cell_of = workspace.connection.execute(
+        f"SELECT {cells}.rowid AS cell FROM (SELECT rowid AS place, {words} FROM {listed}) NATURAL JOIN {cells}"
+        " ORDER BY place"
+    ).fetchnumpy()["cell"]
+    routes, types = zip(*workspace.rows(f"FROM {cells}") or [("", "")], strict=True)
+    return routes, types, np.asarray(cell_of, dtype=np.int64)

@@ -48,27 +48,30 @@ class Outlook:
 
 
 class Tally:
-    """Sums the assets' years by group, a block of assets at a time."""
+    """Sums the assets' years in cells, a block of assets at a time. Any group of assets is then some of the cells."""
 
-    def __init__(self, names: Sequence[str], group_of: Integers, years: int) -> None:
-        self._names, self._group_of = names, group_of
-        self._unranked = np.zeros(len(names))
-        self._sums = np.zeros((2, len(names), years + 1, GRADES + len(MEASURES)))
+    def __init__(self, cells: int, years: int) -> None:
+        self._assets, self._unranked = np.zeros((2, cells))
+        self._sums = np.zeros((cells, 2, years + 1, GRADES + len(MEASURES)))
 
-    def add(self, rows: slice, expected: AssetYears, no_upkeep: AssetYears) -> None:
-        group_of, groups = self._group_of[rows], len(self._names)
-        self._unranked += np.bincount(group_of, np.isnan(expected[1]["risk"][0]), groups)
-        for sums, (chances, measures) in zip(self._sums, (expected, no_upkeep), strict=True):
-            for at, values in enumerate([*chances.transpose(2, 0, 1), *(measures[name] for name in MEASURES)]):
-                for year, known in enumerate(np.fmax(values, 0)):
-                    sums[:, year, at] += np.bincount(group_of, known, groups)
+    def add(self, cell_of: Integers, expected: AssetYears, no_upkeep: AssetYears) -> None:
+        """Add some assets, which are in rising order of their cells."""
+        cells, first, assets = np.unique(cell_of, return_index=True, return_counts=True)
+        self._assets[cells] += assets
+        self._unranked[cells] += np.add.reduceat(np.isnan(expected[1]["risk"][0]), first)
+        for case, (chances, measures) in enumerate((expected, no_upkeep)):
+            by_measure = [measures[name] for name in MEASURES]
+            sums = [np.add.reduceat(np.fmax(v, 0), first, axis=1) for v in (chances, *by_measure)]
+            self._sums[cells, case] += np.dstack(sums).swapaxes(0, 1)
 
-    def outlooks(self) -> list[Outlook]:
-        """With the greatest risk in the last year first."""
-        assets = np.bincount(self._group_of, minlength=len(self._names))
+    def outlooks(self, name_of_cell: Sequence[str]) -> list[Outlook]:
+        """One for each name, with the greatest risk in the last year first."""
+        names, group = np.unique(np.array(name_of_cell, object), return_inverse=True)
+        assets, unranked = (np.bincount(group, counts).astype(int) for counts in (self._assets, self._unranked))
+        sums = np.zeros((len(names), *self._sums.shape[1:]))
+        np.add.at(sums, group, self._sums)
         outlooks = [
-            Outlook(name, int(assets[at]), int(self._unranked[at]), *map(_course, self._sums[:, at]))
-            for at, name in enumerate(self._names)
+            Outlook(name, int(assets[at]), int(unranked[at]), *map(_course, sums[at])) for at, name in enumerate(names)
         ]
         return sorted(outlooks, key=lambda outlook: -outlook.expected.risk[-1])
 

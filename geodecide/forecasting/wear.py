@@ -86,7 +86,16 @@ class Wear:
 
     def take(self, rows: NDArray[Any] | slice) -> Self:
         """The same for some of the assets: by their positions, a mask or a slice."""
-        return replace(self, **{field.name: getattr(self, field.name)[..., rows] for field in fields(self)})
+        return self.of_rows({name: values[rows] for name, values in self.as_rows().items()})
+
+    def as_rows(self) -> dict[str, NDArray[Any]]:
+        """Each field by name, with the assets on its first axis."""
+        return {field.name: getattr(self, field.name).T for field in fields(self)}
+
+    @classmethod
+    def of_rows(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        """From arrays that include those of `as_rows`."""
+        return cls(*(arrays[field.name].T for field in fields(cls)))
 
     def restarted(self, grade: ArrayLike) -> Self:
         """The same assets, just brought to a grade by works. One that is brought to A wears as a new one does."""
@@ -153,6 +162,7 @@ class Wear:
         for start in range(0, len(self), _CHUNK):
             rows = slice(start, start + _CHUNK) if order is None else order[start : start + _CHUNK]
             part = self.take(rows)
+            part = replace(part, rates=np.ascontiguousarray(part.rates))
             if not upkeep:
                 wearing = _KIND_OF_MOVE[:, None] == 0
                 part = replace(part, rates=part.rates * wearing, first_rates=part.first_rates * [[1], [0], [0]])

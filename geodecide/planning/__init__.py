@@ -1,8 +1,9 @@
 """The programme of treatments that removes the most risk within each year's budget.
 
-`offers`, `worn` and `effects` turn the ruleset's treatments into jobs. `planner` spends the money: on obligations, on
-`inspections`, and then through `scheduling`, which solves many years, and `knapsack`, which solves one. `schemes` and
-`bundling` group neighbours, `budgets` and `holding` try other sums, and `programme` holds the result.
+`survey` turns the ruleset's treatments into jobs, by way of `offers`, `prospects`, `treated` and `effects`. `planner`
+spends the money: on obligations, on `inspections`, and then through `scheduling`, which solves many years, and
+`knapsack`, which solves one. `schemes` and `bundling` group neighbours, `budgets` and `holding` try other sums, and
+`programme` holds the result.
 """
 
 from geodecide.planning.amounts import parse_budget

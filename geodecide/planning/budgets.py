@@ -7,11 +7,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from geodecide.planning.arrays import Flags, Floats, Indices
+from geodecide.planning.arrays import Flags, Floats, Indices, exact_sum
 from geodecide.planning.knapsack.obligations import reserve
 from geodecide.planning.planner import Decision, Planner
 from geodecide.planning.scheduling.obligations import with_obligations
-from geodecide.planning.scheduling.problem import NO_JOB, NOT_DUE, Limits, YearsProblem
+from geodecide.planning.scheduling.problem import NOT_DUE, Limits, YearsProblem, has_jobs, jobs_in
 from geodecide.planning.scheduling.sampling import sample
 from geodecide.planning.scheduling.solver import QUICK, solve
 from geodecide.planning.scheduling.timeline import follow
@@ -39,12 +39,13 @@ def totals_of(
     problem: YearsProblem, choice: Indices, budget: float, owed: int, weights: Floats | None = None
 ) -> Totals:
     """`owed` is the number of breaches. `weights` are those of a sample."""
-    outcome, funded = follow(problem.jobs, choice), (choice != NO_JOB).any(axis=1)
+    outcome, funded = follow(problem.jobs, choice), has_jobs(choice)
+    asset, year = jobs_in(choice)
     return Totals(
         budget,
-        cost=math.fsum(problem.costs(choice)[choice != NO_JOB].tolist()),
+        cost=exact_sum(problem.jobs.cost[choice[asset, year], year]),
         funded=int(funded.sum() if weights is None else weights[funded].sum().round()),
-        risk_removed=float((problem.jobs.risk[:, -1] - outcome.risk[:, -1]).sum()),
+        risk_removed=outcome.risk_removed,
         benefit=outcome.worth,
         breaches=owed,
     )
@@ -85,7 +86,7 @@ def shortfall(planner: Planner, decision: Decision) -> tuple[float, Flags]:
 
     It is tried before it is given. Caps and floors that are shares of the budget rise with it.
     """
-    jobs, budgets = planner.effects.jobs, decision.limits.budgets
+    jobs, budgets = planner.survey.jobs, decision.limits.budgets
     breaches = planner.obliged & (decision.problem.jobs.due == NOT_DUE)
     offers = planner.obliged[jobs.asset] & jobs.available[:, 0]
     if not breaches[jobs.asset[offers]].any():
@@ -97,9 +98,8 @@ def shortfall(planner: Planner, decision: Decision) -> tuple[float, Flags]:
         limits = planner.routes.under(budgets + extra)
         due = planner.reserve(limits.without_floors() if extra == ample else limits).due
         problem = with_obligations(YearsProblem(jobs, limits), planner.obliged, due)
-        costs = problem.least_costs()
-        fits = np.maximum(problem.totals(costs)[1], limits.floors).sum(axis=0) <= limits.budgets
-        return planner.obliged & (due == NOT_DUE), costs.sum(axis=1), bool(fits.all())
+        fits = np.maximum(problem.least_spending()[1], limits.floors).sum(axis=0) <= limits.budgets
+        return planner.obliged & (due == NOT_DUE), problem.least_costs, bool(fits.all())
 
     ample = float(math.ceil(1000 * jobs.cost[offers, 0].sum()))
     staying, costs, _ = with_more(ample)
@@ -110,7 +110,7 @@ def shortfall(planner: Planner, decision: Decision) -> tuple[float, Flags]:
         left, _, fits = with_more(extra)
         return fits and left.sum() <= staying.sum()
 
-    least = max((math.fsum(costs) - budgets.sum()) / planner.years, costs.max() - budgets.max())
+    least = max((exact_sum(costs) - budgets.sum()) / planner.years, costs.max() - budgets.max())
     low = high = max(math.ceil(least), 1)
     step = max(math.ceil(0.02 * (budgets.mean() + low)), 1)
     while high < ample and not clears(high):

@@ -15,7 +15,7 @@ from geodecide.planning.compiling import compiled
 from geodecide.planning.knapsack.greedy import first_fit
 from geodecide.planning.knapsack.problem import ROUNDING
 from geodecide.planning.knapsack.solver import Effort
-from geodecide.planning.scheduling.problem import NO_JOB, NOT_DUE, YearsProblem
+from geodecide.planning.scheduling.problem import NO_JOB, NOT_DUE, YearsProblem, has_jobs, jobs_in
 from geodecide.planning.scheduling.rolling import by_prices
 from geodecide.planning.scheduling.timeline import follow
 from geodecide.planning.schemes import Sites
@@ -43,7 +43,7 @@ def bundle(
     problem: YearsProblem, prices: "Prices", choice: Indices, sites: Sites, most_loss: float | None, effort: Effort
 ) -> Bundled:
     """A choice with fewer schemes that loses at most the share `most_loss` of the benefit; else the same choice."""
-    assets = np.flatnonzero((choice != NO_JOB).any(axis=1))
+    assets = np.flatnonzero(has_jobs(choice))
     runs = sites.groups(assets, np.zeros_like(assets))
     has_neighbour = np.bincount(runs)[runs] > 1
     order = sites.along(assets[has_neighbour], runs[has_neighbour])
@@ -72,7 +72,7 @@ def bundle(
 
 
 def _count_schemes(choice: Indices, sites: Sites) -> int:
-    return len(np.unique(sites.groups(*np.nonzero(choice != NO_JOB))))
+    return len(np.unique(sites.groups(*jobs_in(choice))))
 
 
 def _forgone_by_year(problem: YearsProblem, prices: "Prices", offer: Indices, year: Indices) -> Floats:
@@ -119,7 +119,7 @@ def _cheapest_years(forgone: Floats, runs: Indices, fee: float) -> Indices:
 def _fixing(problem: YearsProblem, offers: Indices, years: Indices) -> YearsProblem:
     """The problem in which each of these jobs is its asset's first, as far as the budgets and caps have room."""
     jobs, limits = problem.jobs, problem.limits
-    total, by_route = problem.totals(problem.least_costs())
+    total, by_route = problem.least_spending()
     free = jobs.due[jobs.asset[offers]] == NOT_DUE
     offers, years, fits = offers[free], years[free], np.zeros(np.count_nonzero(free), bool)
     for year, budget in enumerate(limits.budgets):

@@ -26,7 +26,7 @@ def hold_risk(planner: Planner, today: float, progress: Callable[[float], None])
 
     Quick plans find the place, and thorough ones settle it. Raises InputError if no budget is enough.
     """
-    jobs = planner.effects.jobs
+    jobs = planner.survey.jobs
 
     @cache
     def holding(step: int, effort: YearsEffort) -> Decision | None:
@@ -35,10 +35,10 @@ def hold_risk(planner: Planner, today: float, progress: Callable[[float], None])
         decision = None if planner.routes.contradiction(limits) else planner.decide(limits, effort)
         if decision is None or decision.choice is None:
             return None
-        return None if _above(follow(jobs, decision.choice).risk.sum(axis=0), today).any() else decision
+        return None if _above(follow(jobs, decision.choice).risk, today).any() else decision
 
     works = float(np.where(jobs.cost < np.inf, jobs.cost, 0).max(axis=1).sum())
-    ample = _step_of(2 * (works + planner.inspections.schedule(np.full(planner.years, 1e18)).spent.max()))
+    ample = _step_of(2 * (works + planner.survey.inspections.spending(np.full(planner.years, 1e18)).max()))
     step = _step_of(works / 30 / planner.years) if _above(jobs.risk.sum(axis=0), today).any() else _NO_MONEY
     step = _least(lambda step: holding(step, QUICK) is not None, step, _STEPS_A_DECADE // 4, ample)
     step = _least(lambda step: holding(step, THOROUGH) is not None, step, 1, ample)
@@ -87,7 +87,7 @@ def _cannot_hold(planner: Planner, ample: Limits, today: float) -> InputError:
     decision = planner.decide(ample)
     if decision.choice is None:
         return routes.unmet_floors(decision.problem, decision.impossible)
-    risk = follow(planner.effects.jobs, decision.choice).risk.sum(axis=0)
+    risk = follow(planner.survey.jobs, decision.choice).risk
     year = int(_above(risk, today).argmax())
     capped = " within the caps" if np.isfinite(ample.caps).any() else ""
     return InputError(

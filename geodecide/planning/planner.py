@@ -1,14 +1,13 @@
 """The order of spending: on committed work, mandatory work, inspections, and then what does most good."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from geodecide.planning.arrays import Flags, Floats, Indices
-from geodecide.planning.effects import Effects
-from geodecide.planning.inspections import Inspections, Visits
+from geodecide.planning.inspections import Visits
 from geodecide.planning.knapsack.obligations import (
     FLOOR_ROOM,
     Reserver,
@@ -22,6 +21,7 @@ from geodecide.planning.scheduling.obligations import Reservation, reserve_years
 from geodecide.planning.scheduling.problem import Limits, YearsProblem
 from geodecide.planning.scheduling.solver import THOROUGH, YearsEffort, solve
 from geodecide.planning.schemes import Sites
+from geodecide.planning.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -47,21 +47,18 @@ class Decision:
 class Planner:
     """A network's jobs and obligations, ready to be planned for any budgets. Assets are in rank order."""
 
-    effects: Effects
-    committed: Flags
-    mandatory: Flags
-    inspections: Inspections
+    survey: Survey
     routes: RouteLimits
     sites: Sites
     most_scheme_loss: float | None
 
     @property
     def years(self) -> int:
-        return len(self.effects.jobs.discount)
+        return len(self.survey.jobs.discount)
 
     @property
     def obliged(self) -> Flags:
-        return self.committed | self.mandatory
+        return self.survey.committed | self.survey.mandatory
 
     def decide(
         self, limits: Limits, effort: YearsEffort = THOROUGH, progress: Callable[[float], None] = lambda _: None
@@ -95,11 +92,11 @@ class Planner:
 
     def reserve(self, limits: Limits, reserver: Reserver = reserve) -> Reservation:
         """Each obligation's year. Floors that would not fit beside them may put some off, but never make a breach."""
-        problem, tiers = YearsProblem(self.effects.jobs, limits), (self.committed, self.mandatory)
+        problem, tiers = YearsProblem(self.survey.jobs, limits), (self.survey.committed, self.survey.mandatory)
         soonest = reserve_years(problem, tiers, reserver)
         if self.years == 1 or not limits.floors.any():
             return soonest
-        obliged = problem.totals(with_obligations(problem, self.obliged, soonest.due).least_costs())[1]
+        obliged = with_obligations(problem, self.obliged, soonest.due).least_spending()[1]
         if (np.maximum(obliged, FLOOR_ROOM * limits.floors).sum(axis=0) <= limits.budgets).all():
             return soonest
         later = reserve_years(problem, tiers, partial(reserve_beside_floors, reserver=reserver))
@@ -109,21 +106,18 @@ class Planner:
 
     def remaining_problem(self, limits: Limits, reservation: Reservation) -> YearsProblem:
         """What is left to decide once obligations have their years, and inspections have their money."""
-        problem = with_obligations(YearsProblem(self.effects.jobs, limits), self.obliged, reservation.due)
-        if not len(self.inspections.row):
+        problem = with_obligations(YearsProblem(self.survey.jobs, limits), self.obliged, reservation.due)
+        if not len(self.survey.inspections.row):
             return problem
-        obliged, by_route = problem.totals(problem.least_costs())
+        obliged, by_route = problem.least_spending()
         kept = np.maximum(obliged, np.maximum(by_route, FLOOR_ROOM * limits.floors).sum(axis=0))
-        inspecting = self.inspections.schedule(less(limits.budgets, kept)).spent
+        inspecting = self.survey.inspections.spending(less(limits.budgets, kept))
         for_works = np.maximum(less(limits.budgets, inspecting), np.minimum(obliged, limits.budgets))
         return replace(problem, limits=replace(limits, budgets=for_works))
 
-    def visits(self, budgets: Floats, choice: Indices, works: Floats) -> Visits:
-        """The inspections and investigations that go with a choice, whose `works` cost so much in each year."""
-        inspections = (
-            self.inspections.after_works(self.effects, choice) if len(self.inspections.row) else self.inspections
-        )
-        return inspections.schedule(less(budgets, works))
+    def visits(self, budgets: Floats, choice: Indices, works: Floats) -> Iterator[Visits]:
+        """Each year's inspections and investigations that go with a choice, whose `works` cost so much in each."""
+        return self.survey.inspections.after_works(choice).schedule(less(budgets, works))
 
 
 def less(budgets: Floats, spent: Floats) -> Floats:

@@ -8,16 +8,19 @@ import numpy as np
 from geodecide.contract.errors import InputError
 from geodecide.engine.evaluation import quietly
 from geodecide.engine.ranking import Ranking
-from geodecide.planning.effects import read_effects
 from geodecide.planning.holding import hold_risk
-from geodecide.planning.inspections import read_inspections
-from geodecide.planning.offers import Offers, discount_rate_of, read_offers
+from geodecide.planning.listing import read_listing
+from geodecide.planning.offers import discount_rate_of, require_treatments
 from geodecide.planning.options import Amount, PlanArguments, PlanOptions
 from geodecide.planning.planner import Planner
 from geodecide.planning.programme import Plan
 from geodecide.planning.routes import read_route_limits
 from geodecide.planning.schemes import read_sites
+from geodecide.planning.survey import read_survey
 from geodecide.rules import interface
+
+_BYTES_AN_ASSET, _BYTES_AN_ASSET_YEAR = 600, 100
+"""Roughly what a plan holds in arrays, at its most."""
 
 
 def make_plan(
@@ -40,9 +43,9 @@ def make_plan(
     rate = (
         discount_rate_of(ranking.evaluation.method.program) if options.discount_rate is None else options.discount_rate
     )
-    offers, planner = read_planner(ranking, options, rate, lambda done: progress(0.4 * done))
+    planner = read_planner(ranking, options, rate, lambda done: progress(0.4 * done))
     if options.hold_risk:
-        decision = hold_risk(planner, float(offers.risk.sum()), lambda done: progress(0.4 + 0.5 * done))
+        decision = hold_risk(planner, float(planner.survey.listing.risk.sum()), lambda done: progress(0.4 + 0.5 * done))
     else:
         limits = planner.routes.under(np.array(options.budgets))
         if contradiction := planner.routes.contradiction(limits):
@@ -50,27 +53,20 @@ def make_plan(
         decision = planner.decide(limits, progress=lambda done: progress(0.4 + 0.6 * done))
     if decision.choice is None:
         raise planner.routes.unmet_floors(decision.problem, decision.impossible)
-    plan = Plan(ranking, options, rate, offers, planner, decision, curve)
+    plan = Plan(ranking, options, rate, planner, decision, curve)
     progress(1.0)
     return plan
 
 
 def read_planner(
     ranking: Ranking, options: PlanOptions, rate: float, progress: Callable[[float], None] = quietly
-) -> tuple[Offers, Planner]:
-    """All that the ruleset has to say. A plan of one year takes the assets as they are, with no wear."""
+) -> Planner:
+    """A planner for any budgets, with all that the ruleset has to say of the ranking's assets."""
     gap = ranking.evaluation.method.program.constant(interface.SCHEME_GAP)
     if not (isinstance(gap, int | float) and 0 <= gap < np.inf):
         raise InputError(f"{interface.SCHEME_GAP.name} takes a number of metres, of zero or more, not {gap}.")
     routes = read_route_limits(ranking, options)
-    offers = read_offers(ranking, routes.routes)
-    effects = read_effects(ranking, offers, options.years, rate, options.years > 1 or options.hold_risk, progress)
-    return offers, Planner(
-        effects,
-        offers.in_rank_order(offers.committed),
-        offers.in_rank_order(offers.mandatory),
-        read_inspections(ranking, effects, options.pay_inspections),
-        routes,
-        read_sites(ranking, gap),
-        options.scheme_loss,
-    )
+    require_treatments(ranking.evaluation.method.program)
+    ranking.workspace.leave_room(len(ranking) * (_BYTES_AN_ASSET + _BYTES_AN_ASSET_YEAR * options.years))
+    survey = read_survey(ranking, read_listing(ranking, routes.routes), options, rate, progress)
+    return Planner(survey, routes, read_sites(ranking, gap), options.scheme_loss)

@@ -1,9 +1,8 @@
 """A plan: what is funded and when, what is not and why, and how good it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,18 @@ import numpy as np
 from geodecide.db import sql
 from geodecide.db.keys import treatment_key
 from geodecide.engine.ranking import Ranking
+from geodecide.forecasting.blocks import among
+from geodecide.forecasting.results import FromRanking
 from geodecide.formats.writing.results import DerivedRows, Result
 from geodecide.planning import tables
 from geodecide.planning.arrays import Flags, Indices
 from geodecide.planning.budgets import Totals, other_budgets, shortfall, totals_of
 from geodecide.planning.inspections import Visits
-from geodecide.planning.offers import Fault, Offers, among
 from geodecide.planning.options import PlanOptions
 from geodecide.planning.planner import Decision, Planner
-from geodecide.planning.scheduling.problem import NO_JOB
+from geodecide.planning.scheduling.problem import NO_JOB, has_jobs
 from geodecide.planning.scheduling.timeline import follow
+from geodecide.planning.survey import Fault
 from geodecide.planning.yearly import Year, as_columns, conditions
 from geodecide.rules import interface
 
@@ -58,20 +59,20 @@ class Schemes:
     """The benefit that was given up for that."""
 
 
-class Plan(Result):
-    """A programme of treatments, with a row for each job. It shares its ranking's workspace, so closing either closes
-    both. What needs more planning, such as the curve, is worked out when it is first asked for."""
+class Plan(FromRanking):
+    """A programme of treatments, with a row for each job. What needs more planning, such as the curve, is worked out
+    when it is first asked for."""
 
     def __init__(
-        self, ranking: Ranking, options: PlanOptions, discount_rate: float, offers: Offers, planner: Planner,
-        decision: Decision, multiples: Sequence[float] | None,
+        self, ranking: Ranking, options: PlanOptions, discount_rate: float, planner: Planner, decision: Decision,
+        multiples: Sequence[float] | None,
     ) -> None:  # fmt: skip
         assert decision.choice is not None
-        self._offers, self._planner, self._decision, self._choice = offers, planner, decision, decision.choice
+        self._survey, self._planner, self._decision, self._choice = planner.survey, planner, decision, decision.choice
         self._multiples = multiples
-        self._outcome = follow(planner.effects.jobs, self._choice)
+        self._outcome = follow(planner.survey.jobs, self._choice)
         self._works, self._by_route = decision.problem.spending(self._choice)
-        self.workspace, self.ranking, self.options = ranking.workspace, ranking, options
+        self.ranking, self.options = ranking, options
         self.discount_rate = discount_rate
         self.budgets: list[float] = decision.limits.budgets.tolist()
         """One for each year."""
@@ -79,12 +80,12 @@ class Plan(Result):
         """Proven: the share of the greatest possible benefit that the plan may miss, besides the schemes' loss."""
         self.floors_first = decision.floors_first
         """Whether obligations wait so that the floors can be met."""
-        self.total_risk = float(offers.risk.sum())
+        self.total_risk = float(planner.survey.listing.risk.sum())
         """Today's."""
-        self.faults: Sequence[Fault] = planner.effects.faults
-        self.works_table = tables.works_view(ranking, offers, planner, self._choice, self._outcome)
+        self.faults: Sequence[Fault] = planner.survey.faults
+        self.works_table = tables.works_view(ranking, planner, self._choice, self._outcome)
         """A view of every job: the exported columns, `row`, `side`, `chainage_start` and `chainage_end`."""
-        self.table = tables.assets_view(ranking, offers, planner, decision, self.works_table)
+        self.table = tables.assets_view(ranking, planner, decision, self.works_table)
         """A view of every asset, with the `treatment`, `year`, `scheme` and `cost` of its first job, or `why_not`."""
         counts = "count(*) FILTER (status = 'unassessed'), count(obligation) FILTER (rank IS NULL)"
         self.unassessed, self._unranked_breaches = self.workspace.rows(f"SELECT {counts} FROM {self.table}")[0]
@@ -104,16 +105,6 @@ class Plan(Result):
     @property
     def currencies(self) -> Mapping[str, str]:
         return dict.fromkeys(_SUMS, self.currency)
-
-    @property
-    def register_columns(self) -> Sequence[str]:
-        return self.ranking.register_columns
-
-    def register_table(self, names: Sequence[str]) -> str:
-        return self.ranking.register_table(names)
-
-    def require_safe_output(self, path: Path) -> None:
-        self.ranking.require_safe_output(path)
 
     # How good it is
 
@@ -137,7 +128,7 @@ class Plan(Result):
     def placeholders(self) -> list[str]:
         """The parameters with no published source on which the risks, costs and benefits rest."""
         program = self.ranking.evaluation.method.program
-        names = [treatment.name for treatment in self._offers.treatments]
+        names = [treatment.name for treatment in program.treatments]
         keys = [key for key in program.compiled for name in names if key.startswith(treatment_key(name, ""))]
         choices = {treatment_key(name, part) for name in names for part in ("when", "discharges")}
         keys = [*sorted(set(keys) - choices), interface.RISK.key]
@@ -148,18 +139,19 @@ class Plan(Result):
     @cached_property
     def years(self) -> list[Year]:
         """Today, and then each year."""
-        effects, today, visits = self._planner.effects, self.total_risk, self._visits
-        money = self._decision.limits.budgets, self._works, visits.spent
+        jobs, grades, today = self._survey.jobs, self._survey.grades, self.total_risk
+        inspecting, unpaid = zip(*((visits.spent, visits.unpaid) for visits in self._visits()), strict=True)
+        money = self._decision.limits.budgets, self._works, inspecting
         due = self._decision.problem.jobs.due
         counts = (self._choice != NO_JOB).sum(axis=0), np.bincount(due[due >= 0], minlength=len(self.budgets))
         return [
             Year(year, *values)
             for year, values in enumerate(
                 zip(
-                    *(np.append(0, column).tolist() for column in (*money, *counts, visits.unpaid)),
-                    conditions(effects, today, self._outcome.risk, self._choice),
-                    conditions(effects, today, effects.jobs.risk),
-                    conditions(effects, today, follow(effects.jobs, self._usual_choice).risk, self._usual_choice),
+                    *(np.append(0, column).tolist() for column in (*money, *counts, unpaid)),
+                    conditions(grades, today, self._outcome.risk, self._choice),
+                    conditions(grades, today, follow(jobs, self._decision.problem.nothing()).risk),
+                    conditions(grades, today, follow(jobs, self._usual_choice).risk, self._usual_choice),
                     strict=True,
                 )
             )
@@ -173,7 +165,7 @@ class Plan(Result):
     @property
     def inspections(self) -> Result:
         """The inspections and investigations that the budget pays for, as rows."""
-        return DerivedRows(self, tables.visits_query(self.ranking, self._planner.inspections.row, self._visits))
+        return DerivedRows(self, tables.visits_query(self.ranking, self._survey.inspections.row, self._visits()))
 
     @property
     def limits(self) -> list[RouteLimit]:
@@ -260,8 +252,7 @@ class Plan(Result):
     def _usual_choice(self) -> Indices:
         return self._planner.worst_first(self._decision.limits)
 
-    @cached_property
-    def _visits(self) -> Visits:
+    def _visits(self) -> Iterator[Visits]:
         return self._planner.visits(self._decision.limits.budgets, self._choice, self._works)
 
     @cached_property
@@ -271,11 +262,11 @@ class Plan(Result):
     @cached_property
     def _money_clears(self) -> str:
         """SQL over `table` for whether the shortfall would fund an obligation."""
-        staying = self._offers.in_rank_order(self._offers.row)[self._shortfall[1]]
-        return f"(rank IS NOT NULL AND NOT {among(self.ranking.evaluation, staying)})"
+        staying = self._survey.listing.ranked_rows[self._shortfall[1]]
+        return f"(rank IS NOT NULL AND NOT ({among(self.ranking.evaluation, staying)}))"
 
     def _totals(self, choice: Indices) -> Totals:
-        unmet = self._planner.obliged & (choice == NO_JOB).all(axis=1)
+        unmet = self._planner.obliged & ~has_jobs(choice)
         owed = int(unmet.sum()) + self._unranked_breaches
         return totals_of(self._decision.problem, choice, sum(self.budgets), owed)
 

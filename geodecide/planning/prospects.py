@@ -1,20 +1,22 @@
 """The ranked assets' future with no works, and the years in which each treatment is on offer to them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from geodecide.contract.standard import GRADE
 from geodecide.db.keys import column_key
 from geodecide.engine.evaluation import Evaluation
-from geodecide.forecasting.reading import by_grade, has_wear, numbers, read_wear
+from geodecide.forecasting.reading import by_grade, regradable
 from geodecide.forecasting.wear import Wear
 from geodecide.planning.arrays import Flags, Floats, Indices
-from geodecide.planning.offers import Offers, among
+from geodecide.planning.offers import Offers
 from geodecide.planning.worn import UNCHANGED, WornTerms, likely_grades, read_worn_terms
 from geodecide.rules import interface
+from geodecide.rules.program import Program
 
 _GRADE_KEYS = {column_key(GRADE.name), interface.WEAR_GRADE.key}
 
@@ -28,20 +30,32 @@ class Wearing:
     """(years + 1, assets, grades), from today."""
     risk: Floats
     """(assets, grades)"""
-    formulas: dict[str, Floats]
-    """The same for each treatment that is only a `risk_after`, by name."""
+    formulas: Mapping[str, Floats]
+    """The same after each treatment that is only a `risk_after`, by `formula_name`."""
 
 
-@dataclass(frozen=True)
-class OnOffer:
-    """The assets to which one treatment is ever on offer."""
+class OnOffer(NamedTuple):
+    """Each treatment, for each asset to which it is ever on offer. They are in order of treatment and then asset."""
 
-    assets: Indices
+    asset: Indices
+    treatment: Indices
     cost: Floats
-    """(assets, years). Infinite before the first year in which it is on offer."""
+    """(offers, years). Infinite before the first year in which it is on offer."""
     available: Flags
-    """(assets, years): whether it applies at the asset's likely grade with no works."""
+    """(offers, years): whether it applies at the asset's likely grade with no works."""
     life: Floats
+
+    def only(self, offers: Flags) -> "OnOffer":
+        return OnOffer._make(column[offers] for column in self)
+
+
+def formula_name(treatment: int) -> str:
+    return f"formula_{treatment}"
+
+
+def formula_expressions(program: Program) -> dict[str, str]:
+    """SQL for the `risk_after` of each treatment that is only a formula, by `formula_name`."""
+    return {formula_name(at): t.risk_after for at, t in enumerate(program.treatments) if t.risk_after and not t.changes}
 
 
 @dataclass(frozen=True)
@@ -54,27 +68,27 @@ class Prospects:
     """(assets, years)"""
     likely: Indices
     """(assets, years): as `likely_grades` gives them."""
-    formulas: dict[str, Floats]
-    """Today's `risk_after` of each treatment that is only a formula, by name."""
+    formulas: Mapping[str, Floats]
+    """Today's value of each of `formula_expressions`."""
     worn: WornTerms
     wearing: Wearing | None
 
     @classmethod
-    def read(cls, evaluation: Evaluation, offers: Offers, years: int, wears: bool) -> Self:
-        """Without `wears`, or under a ruleset with no wear, every asset stays as it is today."""
-        ranked, wearing = among(evaluation, offers.row), None
-        formulas = {t.name: t.risk_after for t in offers.treatments if t.risk_after and not t.changes}
-        places = {f"formula {at}": value for at, value in enumerate(formulas.values())}
-        today = dict(zip(formulas, numbers(evaluation, places, ranked).values(), strict=True)) if formulas else {}
-        risk = np.repeat(offers.risk[:, None], years, axis=1)
-        likely: Indices = np.full(risk.shape, UNCHANGED)
-        if wears and has_wear(evaluation) and len(risk) and not (wear := read_wear(evaluation, ranked)).is_still:
-            wanted = {"risk": evaluation.method.program.sql(interface.RISK), **places}
-            graded, *after = by_grade(evaluation, wanted, ranked).values()
-            wearing = Wearing(wear, wear.grades_ahead(years), graded, dict(zip(formulas, after, strict=True)))
-            risk = np.ascontiguousarray(wear.risk_given(wearing.chances, offers.risk, graded)[1:].T)
+    def read(
+        cls, evaluation: Evaluation, offers: Offers, formulas: Mapping[str, Floats], wear: Wear | None, years: int
+    ) -> Self:
+        """With no `wear`, every asset stays as it is today."""
+        risk, wearing = np.repeat(offers.risk[:, None], years, axis=1), None
+        likely: Indices = np.full(risk.shape, UNCHANGED, np.int8)
+        if wear is not None and len(risk):
+            program = evaluation.method.program
+            wanted = {"risk": program.sql(interface.RISK), **formula_expressions(program)}
+            with evaluation.workspace.temporary_tables():
+                graded = by_grade(regradable(evaluation, wanted.values()), wanted)
+            wearing = Wearing(wear, wear.grades_ahead(years), graded.pop("risk"), graded)
+            risk = np.ascontiguousarray(wear.risk_given(wearing.chances, offers.risk, wearing.risk)[1:].T)
             likely = likely_grades(wearing.chances[:years], wear.grade)
-        return cls(evaluation, offers, risk, likely, today, read_worn_terms(evaluation, offers.row, likely), wearing)
+        return cls(evaluation, offers, risk, likely, formulas, read_worn_terms(evaluation, offers.row, likely), wearing)
 
     @property
     def years(self) -> int:
@@ -85,15 +99,19 @@ class Prospects:
         """Which treatments change the grade of assets that wear."""
         return np.array([bool(self.wearing and _GRADE_KEYS & t.changes.keys()) for t in self.offers.treatments])
 
-    def unsound(self, at: int) -> dict[str, Flags]:
-        """The assets to which a treatment cannot be offered, now or once worn, though it may apply; by cause."""
-        worn = self.worn.terms.unsound
-        return {
-            cause: today[:, at] | self.worn.of_assets(worn[cause][:, at])
-            for cause, today in self.offers.terms.unsound.items()
-        }
+    def unsound(self) -> dict[str, Flags]:
+        """(assets, treatments): where one cannot be offered, now or once worn, though it may apply; by cause."""
+        unsound = self.offers.terms.unsound
+        for cause, worn in self.worn.terms.unsound.items():
+            state, treatment = np.nonzero(worn)
+            unsound[cause][self.worn.asset[state], treatment] = True
+        return unsound
 
-    def on_offer(self, at: int) -> OnOffer:
+    def on_offer(self) -> OnOffer:
+        parts = map(self._on_offer, range(len(self.offers.treatments)))
+        return OnOffer._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def _on_offer(self, at: int) -> OnOffer:
         """A treatment keeps its last cost in the years when it is withdrawn, for an asset that other work has saved."""
         today, worn = self.offers.terms, self.worn
         now, later = today.offered[:, at], worn.terms.offered[:, at]
@@ -103,4 +121,4 @@ class Prospects:
         np.minimum.at(life, worn.asset[later], worn.terms.life[later, at])
         state = worn.state[assets]
         available = np.where(state < 0, now[assets, None], np.append(later, False)[state])
-        return OnOffer(assets, cost[assets], available, life[assets])
+        return OnOffer(assets, np.full(len(assets), at), cost[assets], available, life[assets])

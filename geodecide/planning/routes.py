@@ -43,7 +43,8 @@ class RouteLimits:
         """Why no plan meets the floors. `proven` is whether the solver showed that none can."""
         jobs, limits, dearest = problem.jobs, problem.limits, np.zeros((problem.assets, problem.years))
         np.maximum.at(dearest, jobs.asset, np.where(jobs.available & (jobs.cost < np.inf), jobs.cost, 0))
-        possible, obliged = problem.totals(dearest)[1], problem.totals(problem.least_costs())[1]
+        asset, years = np.nonzero(dearest)
+        possible, obliged = problem.totals(asset, years, dearest[asset, years])[1], problem.least_spending()[1]
 
         def sum_in(amount: float, year: int) -> str:
             return money(amount, self.currency) + (f" in year {year + 1}" if problem.years > 1 else "")

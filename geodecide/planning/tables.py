@@ -1,14 +1,15 @@
 """A decision as tables beside the ranking: the works, each asset's standing, and the inspections."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from geodecide.db import sql
 from geodecide.engine.ranking import Ranking
 from geodecide.planning.arrays import Floats, Indices
 from geodecide.planning.inspections import Visits
-from geodecide.planning.offers import Offers
 from geodecide.planning.planner import Decision, Planner
-from geodecide.planning.scheduling.problem import NO_JOB, YearsProblem
+from geodecide.planning.scheduling.problem import YearsProblem, jobs_in
 from geodecide.planning.scheduling.timeline import Outcome
 
 CONTEXT = "rank, priority, asset_type, reason, name, route, chainage, latitude, longitude, as_of, fingerprint"
@@ -21,15 +22,17 @@ WORKS_SUMS = ", ".join(
 )
 
 
-def works_view(ranking: Ranking, offers: Offers, planner: Planner, choice: Indices, outcome: Outcome) -> str:
+def works_view(ranking: Ranking, planner: Planner, choice: Indices, outcome: Outcome) -> str:
     """A view with a row for each job. Schemes are numbered by year, and then by their highest ranked asset."""
-    jobs, workspace = planner.effects.jobs, ranking.workspace
-    year, asset = np.nonzero((choice != NO_JOB).T)
+    survey, jobs, workspace = planner.survey, planner.survey.jobs, ranking.workspace
+    year, asset = jobs_in(choice.T)
+    is_first = np.zeros(len(asset), bool)
+    is_first[np.unique(asset, return_index=True)[1]] = True
     offer = choice[asset, year]
     _, first, group = np.unique(planner.sites.groups(asset, year), return_index=True, return_inverse=True)
     stored = workspace.store(
         {
-            "row": offers.in_rank_order(offers.row)[asset],
+            "row": survey.listing.row[asset],
             "year": year + 1,
             "scheme": np.argsort(np.argsort(first))[group] + 1,
             "option": jobs.treatment[offer] + 1,
@@ -37,36 +40,36 @@ def works_view(ranking: Ranking, offers: Offers, planner: Planner, choice: Indic
             "risk": jobs.risk[asset, year],
             "risk_after": jobs.risk_after[offer, np.where(jobs.changes_grade[offer], 0, year)],
             "life": jobs.life[offer],
-            "benefit": outcome.benefit[asset, year],
-            "is_first": year == (choice != NO_JOB).argmax(axis=1)[asset],
+            "benefit": outcome.added,
+            "is_first": is_first,
         }
     )
-    view, names = workspace.fresh("works"), sql.literals(treatment.name for treatment in offers.treatments)
+    view = workspace.fresh("works")
+    names = sql.literals(treatment.name for treatment in ranking.evaluation.method.program.treatments)
     workspace.run(
         f'CREATE VIEW {view} AS SELECT "row", asset_id, [{names}][option] AS treatment, cost, risk, risk_after, life,'
         f" benefit, CASE WHEN is_first THEN obligation END AS obligation, year, scheme, is_first, {CONTEXT}, {PLACE},"
-        f' revision FROM {stored} JOIN (SELECT "row", obligation FROM {offers.table}) USING ("row")'
+        f' revision FROM {stored} JOIN (SELECT "row", obligation FROM {survey.owed}) USING ("row")'
         f' JOIN (SELECT "row", asset_id, {CONTEXT}, {PLACE}, revision FROM {ranking.table}) USING ("row")'
     )
     return view
 
 
-def assets_view(ranking: Ranking, offers: Offers, planner: Planner, decision: Decision, works: str) -> str:
+def assets_view(ranking: Ranking, planner: Planner, decision: Decision, works: str) -> str:
     """A view with a row for each asset: its first job, or else why it has none."""
     assert decision.choice is not None
     workspace, problem, limits = ranking.workspace, decision.problem, decision.limits
     jobs, largest = problem.jobs, float(limits.budgets.max())
     least_cost, its_benefit = _cheapest_jobs(problem)
 
-    def room_under_cap(costs: Floats) -> Floats:
-        return np.asarray((limits.caps - problem.totals(costs)[1]).max(axis=1)[jobs.route])
+    def room_under_cap(by_route: Floats) -> Floats:
+        return np.asarray((limits.caps - by_route).max(axis=1)[jobs.route])
 
-    room = np.where(
-        planner.obliged, room_under_cap(problem.least_costs()), room_under_cap(problem.costs(decision.choice))
-    )
+    beside_obligations, beside_all = problem.least_spending()[1], problem.spending(decision.choice)[1]
+    room = np.where(planner.obliged, room_under_cap(beside_obligations), room_under_cap(beside_all))
     standing = workspace.store(
         {
-            "row": offers.in_rank_order(offers.row),
+            "row": planner.survey.listing.ranked_rows,
             "least_cost": np.where(least_cost < np.inf, least_cost, np.nan),
             "its_benefit": its_benefit,
             "capped": (least_cost > room) & (least_cost <= largest),
@@ -88,7 +91,7 @@ def assets_view(ranking: Ranking, offers: Offers, planner: Planner, decision: De
         f"CREATE VIEW {view} AS SELECT {listed}, action_cost, treatment, year, scheme, cost, obligation, on_hold,"
         f" least_cost, its_benefit, {why_not} AS why_not"
         f" FROM (SELECT {listed}, cost AS action_cost FROM {ranking.table})"
-        f' JOIN (SELECT "row", {owed} FROM {offers.table}) USING ("row") LEFT JOIN {standing} USING ("row")'
+        f' JOIN (SELECT "row", {owed} FROM {planner.survey.owed}) USING ("row") LEFT JOIN {standing} USING ("row")'
         f' LEFT JOIN (SELECT "row", treatment, year, scheme, cost FROM {works} WHERE is_first) USING ("row")'
     )
     return view
@@ -97,10 +100,9 @@ def assets_view(ranking: Ranking, offers: Offers, planner: Planner, decision: De
 def _cheapest_jobs(problem: YearsProblem) -> tuple[Floats, Floats]:
     """The cost of each asset's cheapest job, which is infinite if it has none, and the most benefit at that cost."""
     jobs, least, benefit = problem.jobs, np.full(problem.assets, np.inf), np.full(problem.assets, np.nan)
-    cost = np.where(jobs.available, jobs.cost, np.inf)
-    np.minimum.at(least, jobs.asset, cost.min(axis=1))
-    cheapest = (cost == least[jobs.asset, None]) & (cost < np.inf)
-    np.fmax.at(benefit, jobs.asset, np.fmax.reduce(np.where(cheapest, jobs.benefit, np.nan), axis=1))
+    np.minimum.at(least, jobs.asset, jobs.cost.min(axis=1, where=jobs.available, initial=np.inf))
+    cheapest = jobs.available & (jobs.cost == least[jobs.asset, None]) & (jobs.cost < np.inf)
+    np.fmax.at(benefit, jobs.asset, np.fmax.reduce(jobs.benefit, axis=1, where=cheapest, initial=np.nan))
     return least, benefit
 
 
@@ -118,15 +120,16 @@ def schemes_query(works: str, kept: str, order: str) -> str:
     )
 
 
-def visits_query(ranking: Ranking, rows: Indices, visits: Visits) -> str:
+def visits_query(ranking: Ranking, rows: Indices, years: Iterable[Visits]) -> str:
     """SQL for the inspections and investigations, by year and then rank. `rows` are their assets' in the ranking."""
+    asset, is_investigation, number, cost, _ = zip(*years, strict=True)
     stored = ranking.workspace.store(
         {
-            "row": rows[visits.asset],
-            "year": visits.year + 1,
-            "is_investigation": visits.is_investigation,
-            "visits": visits.number,
-            "cost": visits.cost,
+            "row": rows[np.concatenate(asset)],
+            "year": np.repeat(np.arange(1, len(asset) + 1), list(map(len, asset))),
+            "is_investigation": np.concatenate(is_investigation),
+            "visits": np.concatenate(number),
+            "cost": np.concatenate(cost),
         }
     )
     return (

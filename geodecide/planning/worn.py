@@ -9,8 +9,9 @@ from geodecide.db import sql
 from geodecide.db.keys import column_key
 from geodecide.engine.evaluation import Evaluation
 from geodecide.engine.what_if import ORIGIN, reassess
+from geodecide.forecasting.blocks import among
 from geodecide.planning.arrays import Flags, Floats, Indices
-from geodecide.planning.offers import Terms, among, read_terms
+from geodecide.planning.offers import Terms, read_terms
 from geodecide.rules import interface
 
 UNCHANGED = -1
@@ -47,7 +48,7 @@ def at_grades(evaluation: Evaluation, rows: Indices, grades: Indices, *, to_trea
         program.defines(interface.PRICED_TREATMENT) and not to_treat
     ):  # the register's own cost stays with today's action
         priced = {ORIGIN: '"row"', "priced": f"coalesce({program.sql(interface.PRICED_TREATMENT)}, '')"}
-        asked += f" JOIN {evaluation.table(priced, among(evaluation, rows))} USING ({ORIGIN})"
+        asked += f" JOIN {evaluation.table(priced, among(evaluation, np.unique(rows)))} USING ({ORIGIN})"
         changes[interface.PRICED_TREATMENT.key] = "priced"
     query = f"SELECT {ORIGIN}, {sql.aliased(changes)} FROM {asked} ORDER BY place"
     return reassess(evaluation, query, fresh=True, wanted=())
@@ -59,6 +60,8 @@ class WornTerms:
 
     asset: Indices
     """(states,): the asset of each pair of asset and grade."""
+    year: Indices
+    """(states,): the first year in that grade."""
     terms: Terms
     """(states, treatments)"""
     intervals: Floats
@@ -87,6 +90,6 @@ def read_worn_terms(evaluation: Evaluation, rows: Indices, likely: Indices) -> W
     state = np.where(likely == UNCHANGED, -1, is_new.cumsum(dtype=np.int32).reshape(likely.shape) - 1)
     if not len(asset):
         none = np.empty((0, len(evaluation.method.program.treatments)))
-        return WornTerms(asset, Terms(none, none, none), np.empty(0), state)
+        return WornTerms(asset, year, Terms(none, none, none), np.empty(0), state)
     with evaluation.workspace.temporary_tables():
-        return WornTerms(asset, *read_terms(at_grades(evaluation, rows[asset], likely[asset, year])), state)
+        return WornTerms(asset, year, *read_terms(at_grades(evaluation, rows[asset], likely[asset, year])), state)

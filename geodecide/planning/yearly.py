@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from geodecide.contract.standard import GRADE
 from geodecide.planning.arrays import Floats, Indices
-from geodecide.planning.effects import Effects
 from geodecide.planning.scheduling.problem import NO_JOB
+from geodecide.planning.survey import Grades
 
 _CHUNK = 20_000
 
@@ -66,29 +66,28 @@ def as_columns(years: Sequence[Year]) -> dict[str, NDArray[Any]]:
     return {name: np.array(values) for name, values in columns.items()}
 
 
-def conditions(effects: Effects, today: float, risk: Floats, choice: Indices | None = None) -> list[Condition]:
-    """From today on, given each asset's `risk` in each year under a choice. With no choice, nothing is done."""
-    risks = [today, *map(float, risk.sum(axis=0))]
-    if effects.grades is None:
+def conditions(grades: Grades | None, today: float, risk: Floats, choice: Indices | None = None) -> list[Condition]:
+    """From today on, given the `risk` in each year under a choice. With no choice, nothing is done."""
+    risks = [today, *risk.tolist()]
+    if grades is None:
         return [Condition(total, ()) for total in risks]
-    grades = effects.grades if choice is None else np.maximum(effects.grades + _regraded(effects, choice), 0)
-    return [Condition(total, tuple(map(float, counts))) for total, counts in zip(risks, grades, strict=True)]
+    assets = grades.with_no_works if choice is None else np.maximum(grades.with_no_works + _regraded(grades, choice), 0)
+    return [Condition(total, tuple(map(float, counts))) for total, counts in zip(risks, assets, strict=True)]
 
 
-def _regraded(effects: Effects, choice: Indices) -> Floats:
+def _regraded(grades: Grades, choice: Indices) -> Floats:
     """(years + 1, grades): what the chosen jobs change in the number of assets in each grade."""
-    assert effects.wear is not None and effects.grades is not None
-    years, change = choice.shape[1], np.zeros_like(effects.grades)
-    regrades = np.append(effects.grade_after >= 0, False)[choice] & (choice != NO_JOB)
+    choice, years, change = choice[grades.assets], choice.shape[1], np.zeros_like(grades.with_no_works)
+    regrades = np.append(grades.after >= 0, False)[choice] & (choice != NO_JOB)
     treated = np.flatnonzero(regrades.any(axis=1))
     for start in range(0, len(treated), _CHUNK):
         assets = treated[start : start + _CHUNK]
-        wear = effects.wear.take(assets)
+        wear = grades.wear.take(assets)
         chances = np.nan_to_num(wear.grades_ahead(years))
         change -= chances.sum(axis=1)
         for year in range(years):
             if len(now := np.flatnonzero(regrades[assets, year])):
-                restarted = wear.take(now).restarted(effects.grade_after[choice[assets[now], year]])
+                restarted = wear.take(now).restarted(grades.after[choice[assets[now], year]])
                 chances[year + 1 :, now] = restarted.grades_ahead(years - year - 1)
         change += chances.sum(axis=1)
     return change

@@ -11,6 +11,7 @@ from scipy.linalg import expm
 
 from geodecide import forecast, make_plan, rank
 from geodecide.contract.errors import InputError
+from geodecide.forecasting.forecast import forecast_ranking
 
 TODAY = "2025-06-01"
 BARE = """
@@ -265,3 +266,18 @@ def test_the_demo_keeps_every_limit_in_every_year(run, demo, tmp_path):
     with forecast(demo, years=3) as outlook:
         expected = outlook.network.expected.risk
     assert [float(year["risk_doing_nothing"]) for year in (today, *years)] == pytest.approx(expected)
+
+
+def test_a_network_that_is_read_in_blocks_gets_the_same_plan_and_forecast(network, monkeypatch):
+    rows = [asset(at, "CDEB"[at % 4], length=40 + 7 * at, drainage="poor" if at % 3 else "good") for at in range(9)]
+    rows.append({"asset_id": "unassessed", "asset_type": "dam"})
+
+    def results():
+        plan, outlook = make_plan(ranking, "150k", years=6), forecast_ranking(ranking, 6)
+        return [*plan, *plan.yearly, *plan.inspections, *plan.breach_rows, *outlook, *outlook.yearly]
+
+    with rank(network(rows), parameters=STAYS, as_of=TODAY) as ranking:
+        whole = results()
+        for module in ("planning.survey", "forecasting.forecast"):
+            monkeypatch.setattr(f"geodecide.{module}.MOST_IN_A_BLOCK", 5)
+        assert results() == [pytest.approx(row) for row in whole]

@@ -62,7 +62,7 @@ class _Fees:
         self.problem, self.prices, jobs, limits = problem, prices, problem.jobs, problem.limits
         alone = len(limits.caps) == 1  # the budgets are then the caps of the one route
         self.of_budgets = prices.of_budgets * (not alone)
-        _, _, advantage = paths.best_schedules(jobs, problem.first_offer, prices.graph, prices.charge)
+        _, _, advantage = paths.best_schedules(jobs, problem.first_offer, prices.graph, prices.charges())
         year, offer = np.nonzero(((jobs.cost < np.inf) & (advantage > -np.inf)).T)
         route, cost = jobs.route[jobs.asset[offer]], jobs.cost[offer, year]
         fee = (prices.on_routes - self.of_budgets)[route, year] * cost + _SHARE_OF_ADVANTAGE * advantage[offer, year]
@@ -108,7 +108,7 @@ class _Fees:
         charge = self._charge()
         profit = -charge
         paths.best_profits(self.problem.jobs, self.problem.first_offer, self.prices.graph, profit)
-        return replace(self.prices, charge=charge, profit=profit)
+        return replace(self.prices, charge=lambda offers, year: charge[offers, year], profit=profit)
 
     def _charge(self) -> Floats:
         cost = self.problem.jobs.cost
@@ -132,7 +132,7 @@ def _best_of_each_route(problem: YearsProblem, best: Solution, rolled: list[Indi
 
     def by_route(choices: list[Indices]) -> Iterator[tuple[Floats, Floats]]:
         for choice in choices:
-            benefit = follow(problem.jobs, choice).benefit.sum(axis=1)
+            benefit = follow(problem.jobs, choice).benefit
             yield np.bincount(route, benefit, len(limits.caps)).astype(float), problem.spending(choice)[1]
 
     worth, spent = map(np.array, zip(*by_route([anchor, *rolled]), strict=True))

@@ -9,11 +9,12 @@ This holds for any prices, so the proof does not depend on finding the best ones
 on a smoothed Lagrangian, with a logarithmic barrier that keeps them above zero, while the smoothing is cooled.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from geodecide.planning.arrays import Floats
+from geodecide.planning.arrays import Floats, Indices
 from geodecide.planning.scheduling import paths
 from geodecide.planning.scheduling.graph import Graph
 from geodecide.planning.scheduling.problem import YearsProblem
@@ -38,13 +39,18 @@ class Prices:
     """(years,)"""
     on_routes: Floats
     """(routes, years)"""
-    charge: Floats
-    """(offers, years). Infinite where the job cannot be done."""
+    charge: Callable[[Indices, int], Floats]
+    """Of some offers in a year. Infinite where the job cannot be done."""
     profit: Floats
     """(offers, years): the most that a schedule can be worth from a job on, less its charges."""
     bound: float
     graph: Graph
     """Working room for the functions of `paths`."""
+
+    def charges(self) -> Floats:
+        """(offers, years): the `charge` of every job."""
+        offers = np.arange(len(self.profit))
+        return np.column_stack([self.charge(offers, year) for year in range(len(self.of_budgets))])
 
 
 def find_prices(problem: YearsProblem, coldest: float) -> Prices:
@@ -58,6 +64,7 @@ def find_prices(problem: YearsProblem, coldest: float) -> Prices:
             prices = sampled.settle(prices, temperature)
         else:
             prices = market.settle(prices, temperature)
+    del market.most  # which is as large as the profits that come next
     found = market.exactly(prices)
     idle = market.present & (
         prices * abs(market.limits) < 4 * _BARRIER * coldest * abs(found.bound) / market.present.sum()
@@ -65,6 +72,13 @@ def find_prices(problem: YearsProblem, coldest: float) -> Prices:
     if idle.any():  # the barrier leaves a small price on a limit that does not bind
         found = min(found, market.exactly(np.where(idle, 0, prices)), key=lambda each: each.bound)
     return found
+
+
+def _charged(cost: Floats, price: Floats) -> Floats:
+    """Costs at their prices, written over the prices. An infinite cost stays so at any price."""
+    np.copyto(price, 1, where=cost == np.inf)
+    price *= cost
+    return price
 
 
 class _Market:
@@ -82,9 +96,9 @@ class _Market:
         self.widened = self.limits + _ELBOW_ROOM * (abs(self.limits) + max(limits.budgets.mean(), 1e-9) / self.routes)
         self.graph = Graph.for_jobs(jobs)
         self.most = paths.most_benefit(jobs)
-        self.benefit = np.where(jobs.cost < np.inf, self.most, 0).max(axis=1)
+        self.benefit = self.most.max(axis=1, where=jobs.cost < np.inf, initial=0)
         self.benefit = np.maximum(self.benefit, 1e-9 * self.benefit.max(initial=0) or 1.0)
-        self.least_worth = -problem.years * float(abs(jobs.benefit).max(axis=1).sum())
+        self.least_worth = -problem.years * float(np.maximum(jobs.benefit.max(axis=1), -jobs.benefit.min(axis=1)).sum())
         logs = np.bincount(jobs.asset, np.log(self.benefit), problem.assets)
         self.typical_benefit = np.exp(logs / np.maximum(np.diff(problem.first_offer), 1))
 
@@ -94,9 +108,12 @@ class _Market:
     def exactly(self, prices: Floats) -> Prices:
         """What these prices give with no smoothing."""
         jobs, on_routes = self.problem.jobs, self.on_routes(prices)
-        price = on_routes[jobs.route[jobs.asset]]
-        charge = np.multiply(jobs.cost, price, out=jobs.cost.copy(), where=jobs.cost < np.inf)
-        profit = -charge
+
+        def charge(offers: Indices, year: int) -> Floats:
+            return _charged(jobs.cost[offers, year], on_routes[jobs.route[jobs.asset[offers]], year])
+
+        profit = _charged(jobs.cost, on_routes[jobs.route[jobs.asset]])
+        np.negative(profit, out=profit)
         best = paths.best_profits(jobs, self.problem.first_offer, self.graph, profit)
         return Prices(
             prices[0], on_routes, charge, profit, float(best.sum() + (prices * self.limits).sum()), self.graph

@@ -5,14 +5,13 @@ one a year, and a *choice* holds every asset's: an array of (assets, years), wit
 Years count from 0 here, and from 1 in what users see.
 """
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from geodecide.planning.arrays import Flags, Floats, Indices
+from geodecide.planning.arrays import Flags, Floats, Indices, exact_sum
 from geodecide.planning.knapsack.problem import Problem
 
 NO_JOB = -1
@@ -87,7 +86,7 @@ class YearsProblem:
 
     def nothing(self) -> Indices:
         """The choice of no jobs."""
-        return np.full((self.assets, self.years), NO_JOB)
+        return np.full((self.assets, self.years), NO_JOB, np.int32)
 
     def with_jobs(self, **changed: Floats | Indices | Flags) -> Self:
         return replace(self, jobs=self.jobs._replace(**changed))  # type: ignore[arg-type]
@@ -126,36 +125,53 @@ class YearsProblem:
 
     def costs(self, schedules: Indices) -> Floats:
         """The cost of each job of some schedules, in their shape."""
-        row, year = np.nonzero(schedules != NO_JOB)
+        row, year = jobs_in(schedules)
         cost = np.zeros(schedules.shape)
         cost[row, year] = self.jobs.cost[schedules[row, year], year]
         return cost
 
+    @cached_property
     def least_costs(self) -> Floats:
-        """(assets, years): the cheapest job of each asset that is due, in its year."""
-        jobs, least = self.jobs, np.zeros((self.assets, self.years))
-        offers = np.flatnonzero(jobs.due[jobs.asset] != NOT_DUE)
-        asset = jobs.asset[offers]
+        """(assets,): the cheapest job of each asset that is due, in its year, and zero for any other."""
+        jobs = self.jobs
+        offers = np.flatnonzero((jobs.due != NOT_DUE)[jobs.asset])
+        asset, least = jobs.asset[offers], np.where(jobs.due == NOT_DUE, 0, np.inf)
         year = jobs.due[asset]
-        least[asset, year] = np.inf
-        np.minimum.at(least, (asset, year), np.where(jobs.available[offers, year], jobs.cost[offers, year], np.inf))
+        np.minimum.at(least, asset, np.where(jobs.available[offers, year], jobs.cost[offers, year], np.inf))
         return least
 
-    def totals(self, costs: Floats) -> tuple[Floats, Floats]:
-        """The sums of (assets, years) of costs by year, and by route and year, without rounding."""
-        asset, year = np.nonzero(costs)
-        cost, routes = costs[asset, year], len(self.limits.caps)
+    def least_spending(self) -> tuple[Floats, Floats]:
+        """The `spending` on those cheapest jobs."""
+        asset = np.flatnonzero(self.least_costs)
+        return self.totals(asset, self.jobs.due[asset], self.least_costs[asset])
+
+    def totals(self, asset: Indices, year: Indices, cost: Floats) -> tuple[Floats, Floats]:
+        """The sums of some costs by year, and by route and year, without rounding."""
+        routes = len(self.limits.caps)
         by_route = _exact_sums(cost, self.jobs.route[asset] * self.years + year, routes * self.years)
-        return _exact_sums(cost, year, self.years), by_route.reshape(routes, self.years)
+        return by_route if routes == 1 else _exact_sums(cost, year, self.years), by_route.reshape(routes, self.years)
 
     def spending(self, choice: Indices) -> tuple[Floats, Floats]:
         """What each year spends, and what each route spends in each year."""
-        return self.totals(self.costs(choice))
+        asset, year = jobs_in(choice)
+        return self.totals(asset, year, self.jobs.cost[choice[asset, year], year])
 
     def allows(self, choice: Indices) -> bool:
         """Whether a choice keeps every budget, cap and floor."""
         (total, by_route), limits = self.spending(choice), self.limits
         return bool((total <= limits.budgets).all() and ((limits.floors <= by_route) & (by_route <= limits.caps)).all())
+
+
+def jobs_in(schedules: Indices) -> tuple[Indices, Indices]:
+    """The schedule and the year of each job, in that order."""
+    return np.divmod(np.flatnonzero(schedules != NO_JOB), schedules.shape[1])
+
+
+def has_jobs(schedules: Indices) -> Flags:
+    """Which schedules have any job."""
+    flags = np.zeros(len(schedules), bool)
+    flags[jobs_in(schedules)[0]] = True
+    return flags
 
 
 def as_options(owners: Indices) -> tuple[Indices, Indices, Indices]:
@@ -169,4 +185,4 @@ def _exact_sums(amounts: Floats, groups: Indices, size: int) -> Floats:
     if (amounts == np.floor(amounts)).all():
         return np.bincount(groups, amounts, size).astype(np.float64)
     ends = np.bincount(groups, minlength=size).cumsum()
-    return np.array([math.fsum(part) for part in np.split(amounts[np.argsort(groups, kind="stable")], ends[:-1])])
+    return np.array([exact_sum(part) for part in np.split(amounts[np.argsort(groups, kind="stable")], ends[:-1])])

@@ -46,7 +46,7 @@ def by_prices(problem: YearsProblem, prices: "Prices", effort: Effort) -> Indice
         latest = assets[treated]
         waiting[treated] -= jobs.benefit[now.latest[latest], now.latest_year[latest]] - now.benefit_to_come[latest]
         waiting[jobs.due[assets] == now.year] = 0
-        onward = prices.profit[offers, now.year] + prices.charge[offers, now.year]
+        onward = prices.profit[offers, now.year] + prices.charge(offers, now.year)
         return np.asarray(onward - waiting[row])
 
     return _year_by_year(problem, gains, lambda year, *_: _fill(year, effort))

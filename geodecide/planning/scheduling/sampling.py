@@ -30,7 +30,7 @@ def sample(problem: YearsProblem) -> tuple[YearsProblem, Floats | None]:
     order = np.argsort(jobs.route[assets], kind="stable")
     drawn = np.sort(order[np.diff(np.floor(chance[order].cumsum() + 0.5), prepend=0) > 0])
     part = problem.only(assets[drawn], 1 / chance[drawn])
-    (total, by_route), (own_total, own_by_route) = (each.totals(each.least_costs()) for each in (problem, part))
+    (total, by_route), (own_total, own_by_route) = (each.least_spending() for each in (problem, part))
     budgets = np.maximum(limits.budgets - total, 0) + own_total
     caps = np.maximum(limits.caps - by_route, 0) + own_by_route
     floors = np.where(limits.floors > by_route, limits.floors - by_route + own_by_route, 0)

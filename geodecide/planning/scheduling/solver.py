@@ -86,8 +86,11 @@ def _solve_one_year(problem: YearsProblem, effort: Effort) -> Solution:
 def _affordable(problem: YearsProblem) -> YearsProblem:
     """Without the jobs that cannot fit beside the obligations even alone, which would only loosen the bound."""
     jobs, limits = problem.jobs, problem.limits
-    least = problem.least_costs()
-    total, by_route = problem.totals(least)
-    room = np.minimum(limits.budgets - total, limits.caps - by_route) + ROUNDING * limits.budgets
-    too_dear = jobs.cost > (least + np.maximum(room, 0)[jobs.route])[jobs.asset]
+    (total, by_route), least = problem.least_spending(), problem.least_costs
+    room = np.maximum(np.minimum(limits.budgets - total, limits.caps - by_route) + ROUNDING * limits.budgets, 0)
+    most = room[jobs.route[jobs.asset]]
+    obliged = np.flatnonzero(least[jobs.asset])
+    most[obliged, jobs.due[jobs.asset[obliged]]] += least[jobs.asset[obliged]]
+    too_dear = (jobs.cost > most) & (jobs.cost < np.inf)
+    del most
     return problem.with_jobs(cost=np.where(too_dear, np.inf, jobs.cost)) if too_dear.any() else problem

@@ -30,8 +30,8 @@ def search_all(problem: YearsProblem, prices: Prices, best: Solution, anchor: In
     """
     jobs, anchor = problem.jobs, anchor if best.choice is None else best.choice
     margin = prices.bound + ROUNDING * abs(prices.bound) - best.worth
-    schedules = np.empty((problem.assets + _MOST_IN_DOUBT + 1, problem.years), np.intp)
-    assets = near_best(jobs, problem.first_offer, prices.graph, prices.charge, prices.profit, margin, schedules)
+    schedules = np.empty((problem.assets + _MOST_IN_DOUBT + 1, problem.years), anchor.dtype)
+    assets = near_best(jobs, problem.first_offer, prices.graph, prices.charges(), prices.profit, margin, schedules)
     others = np.flatnonzero((schedules[: len(assets)] != anchor[assets]).any(axis=1))
     if len(others) > _MOST_IN_DOUBT:
         return best
@@ -44,7 +44,7 @@ def search_all(problem: YearsProblem, prices: Prices, best: Solution, anchor: In
         choice[assets[taken]] = schedules[taken]
         return choice
 
-    core, choice = search_swaps(problem, anchor, Swaps(assets, jobs.route[assets], gain.sum(axis=1), extra), swapped, 0)
+    core, choice = search_swaps(problem, anchor, Swaps(assets, jobs.route[assets], gain, extra), swapped, 0)
     best = best if choice is None else better(problem, best, choice)
     return replace(best, bound=max(best.worth, min(best.bound, core.bound)))
 

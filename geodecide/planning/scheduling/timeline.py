@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from geodecide.planning.arrays import Flags, Floats, Indices
-from geodecide.planning.scheduling.problem import NO_JOB, Jobs
+from geodecide.planning.scheduling.problem import NO_JOB, Jobs, has_jobs
 
 
 class Timeline:
@@ -56,11 +56,16 @@ class Timeline:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What schedules achieve. Each array is (schedules, years)."""
+    """What some schedules achieve."""
 
     risk: Floats
+    """(years,): of all their assets together."""
+    risk_removed: float
+    """In the last year."""
     benefit: Floats
-    """What each job adds to the benefit of those before it."""
+    """(schedules,)"""
+    added: Floats
+    """What each job adds to the benefit of those before it, by year and then schedule."""
 
     @property
     def worth(self) -> float:
@@ -69,9 +74,13 @@ class Outcome:
 
 def follow(jobs: Jobs, schedules: Indices, assets: Indices | None = None) -> Outcome:
     """The outcome of a schedule for each of the `assets`, which are all of them by default."""
-    assets = np.arange(len(schedules)) if assets is None else assets
-    treated = np.flatnonzero((schedules != NO_JOB).any(axis=1))
-    timeline, outcome = Timeline(jobs, assets[treated]), Outcome(jobs.risk[assets], np.zeros(schedules.shape))
+    is_treated, untreated = has_jobs(schedules), jobs.risk if assets is None else jobs.risk[assets]
+    treated = np.flatnonzero(is_treated)
+    timeline = Timeline(jobs, treated if assets is None else assets[treated])
+    risk, benefit, added = np.einsum("a,ay->y", ~is_treated, untreated), np.zeros(len(schedules)), []
     for year, offers in enumerate(schedules[treated].T):
-        outcome.risk[treated, year], outcome.benefit[treated, year] = timeline.advance(offers)
-    return outcome
+        left, adding = timeline.advance(offers)
+        risk[year] += left.sum()
+        benefit[treated] += adding
+        added.append(adding[offers != NO_JOB])
+    return Outcome(risk, float((untreated[treated, -1] - left).sum()), benefit, np.concatenate(added))
