@@ -87,6 +87,8 @@ def build_app(registry: Registry) -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # OpenBLAS's threads otherwise keep a core busy for a tenth of a second after numpy loads, and after each product.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # 2 to this power, in processor cycles
     gc.set_threshold(50_000)  # start-up makes many objects and no garbage
     atexit.register(gc.freeze)  # nor need they be collected on the way out
     for stream in (sys.stdout, sys.stderr):

@@ -73,10 +73,13 @@ class Register:
         inner, values, faults, quoted, listed = [], [], [], [], []
         for at, conversion in enumerate(conversions):
             column, cell = conversion.match.column, f"cells.{sql.name(conversion.match.header)}"
-            inner += [f"{conversion.value} AS v{at}", f"{conversion.fault} AS f{at}", f"{cell} AS c{at}"]
-            valid, name = in_range(f"v{at}", column), sql.literal(column.name)
-            values.append(f"CASE WHEN {valid} THEN v{at} END AS {sql.name(column_key(column.name))}")
-            faults.append(f"f{at} IS NOT NULL OR NOT {valid}")
+            valid, name, key = in_range(f"v{at}", column), sql.literal(column.name), sql.name(column_key(column.name))
+            inner.append(f"{conversion.value} AS v{at}")
+            values.append(f"v{at} AS {key}" if valid == "TRUE" else f"CASE WHEN {valid} THEN v{at} END AS {key}")
+            if valid == "TRUE" and not conversion.faults:
+                continue
+            inner += [f"{cell} AS c{at}", *([f"{conversion.fault} AS f{at}"] if conversion.faults else [])]
+            faults.append(f"f{at} IS NOT NULL OR NOT {valid}" if conversion.faults else f"NOT {valid}")
             quoted.append(f"CASE WHEN {faults[-1]} THEN printf('%s (%s)', {name}, left(c{at}::VARCHAR, 40)) END")
             listed.append(f"CASE WHEN {faults[-1]} THEN {name} END")
         for at, (name, expression) in enumerate((carried or {}).items()):
@@ -85,7 +88,7 @@ class Register:
         joins = " ".join([*(conversion.join for conversion in conversions), join])
         return (
             f"SELECT {', '.join(values)}, CASE WHEN faulty THEN {sql.joined(quoted, ', ')} END AS {INVALID},"
-            f" CASE WHEN faulty THEN [{', '.join(listed)}] END AS {INVALID_COLUMNS}"
+            f" CASE WHEN faulty THEN [{', '.join(listed)}]::VARCHAR[] END AS {INVALID_COLUMNS}"
             f" FROM (SELECT *, {' OR '.join(faults) or 'FALSE'} AS faulty"
             f" FROM (SELECT {', '.join(inner)} FROM {self.table} cells {joins}))"
         )

@@ -66,7 +66,8 @@ def convert(workspace: Workspace, table: str, matches: Sequence[Match], conventi
     spelt = [reader for reader in readers if not reader.is_native]
     days = {r.match: dates.is_all_digits(r.text) for r in spelt if r.match.column.kind == "date"}
     counted = met_by_any_row(workspace, source, days)
-    readers = [replace(reader, has_counts=reader.match in counted) for reader in readers]
+    untidy = [r.match for r in spelt if not r.may_need_parsing and _has_untidy_text(workspace, source, r)]
+    readers = [replace(r, has_counts=r.match in counted, is_tidy=r.match not in untidy) for r in readers]
     odd = _having_odd_cells(workspace, source, readers)
     numbers = {r.match: r.text for r in spelt if r.match.column.kind == "number"}
     commas = {match: f"contains({text}, ',')" for match, text in numbers.items() if match in odd}
@@ -99,6 +100,8 @@ class _Reader:
     marks: ColumnFormat = parsing.PLAIN
     has_counts: bool = False
     """Whether any date is a count from 1970."""
+    is_tidy: bool = False
+    """Whether no text has anything to take off it, or stands for a blank."""
 
     @property
     def cell(self) -> str:
@@ -168,11 +171,14 @@ class _Reader:
             return None
         if column.kind == "date":
             return f"coalesce({dates.iso_date(text)}, {dates.iso_date(self.spelling)})"
-        return (
-            _tidied(text, "" if column.name == ASSET_ID.name else parsing.NOT_AVAILABLE)
-            if column.kind == "text"
-            else None
-        )
+        if column.kind != "text":
+            return None
+        return text if self.is_tidy else _tidied(text, self.blank)
+
+    @property
+    def blank(self) -> str:
+        """The pattern of the texts that stand for no value."""
+        return "" if self.match.column.name == ASSET_ID.name else parsing.NOT_AVAILABLE
 
     @property
     def is_odd(self) -> str:
@@ -287,17 +293,26 @@ def _having_odd_cells(workspace: Workspace, source: str, readers: Sequence[_Read
     return {*found, *(reader.match for reader in parsed if not reader.plain)}
 
 
+def _has_untidy_text(workspace: Workspace, source: str, reader: _Reader) -> bool:
+    """Most columns have few different texts, so each is tested once."""
+    texts = f"(SELECT DISTINCT {reader.text} AS spelling FROM {source})"
+    return bool(workspace.value(f"SELECT bool_or({_may_be_untidy('spelling', reader.blank)}) FROM {texts}"))
+
+
 def _tidied(text: str, blank: str) -> str:
     """SQL for a text without what no one can see, and NULL if the rest is the pattern `blank`."""
     visible = f"trim(nfc_normalize(replace(replace({text}, chr(160), ' '), chr(0), '')), {_SPACES})"
     # The apostrophe that an export put before a would-be formula is not part of the text.
     tidy = f"regexp_replace({visible}, '^''([-=+@])', '\\1')"
-    # Nearly every cell has nothing to tidy, which one pass shows.
-    suspect = sql.literal(f"^[^0-9A-Za-z]|[^ -~]| $|^(?:{blank})$")
     return (
-        f"CASE WHEN NOT regexp_matches({text}, {suspect}) THEN {text}"
+        f"CASE WHEN NOT {_may_be_untidy(text, blank)} THEN {text}"
         f" WHEN NOT regexp_full_match({tidy}, '{blank}') THEN {tidy} END"
     )
+
+
+def _may_be_untidy(text: str, blank: str) -> str:
+    """SQL for a quick test that clears nearly every cell."""
+    return f"regexp_matches({text}, {sql.literal(f'^[^0-9A-Za-z]|[^ -~]| $|^(?:{blank})$')})"
 
 
 def _scaled(value: str, factor: float) -> str:
