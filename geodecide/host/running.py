@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any
 
 import duckdb
@@ -24,7 +25,8 @@ from geodecide.host.registry import describe
 BATCH_ROWS = 65_536
 # Each query has a fixed cost, so several batches are fetched and stored at once.
 _BATCHES_AT_ONCE = 4
-# While one model computes in numpy, DuckDB can fetch or store another's batch.
+# While one model computes in numpy, DuckDB can fetch or store another's batch. Two that computed at once would only
+# wait for each other's turn in the interpreter.
 _THREADS = 2
 
 _ROW = Column("geodecide row")
@@ -79,6 +81,7 @@ def run_models(
     size = workspace.value(f"SELECT count(*) FROM {inputs.table}")
     starts = range(0, size, _BATCHES_AT_ONCE * BATCH_ROWS)
     done = []
+    computing = Lock()
 
     def run(name: str, results: Results) -> None:
         with workspace.connection.cursor() as connection:
@@ -86,7 +89,10 @@ def run_models(
                 for start in starts:
                     rows = f"rowid >= {start} AND rowid < {start + starts.step}{_having_inputs(inputs, model)}"
                     rows += f" AND {chosen[name]}" if chosen else ""
-                    _assess_and_store(connection, model, *inputs.eligible_batch(connection, model, rows), results)
+                    positions, eligibility = inputs.eligible_batch(connection, model, rows)
+                    with computing:
+                        answers, failed = _assess(model, eligibility.inputs, int(eligibility.eligible.sum()), results)
+                    _store(connection, model, positions, eligibility, answers, failed, results)
                     done.append(start)
                     progress(len(done) / len(models) / len(starts))
 
@@ -106,17 +112,18 @@ def _having_inputs(inputs: Inputs, model: Model) -> str:
     return f" AND ({' OR '.join(f'{value} IS NOT NULL' for value, _ in inputs.sources(model).values())})"
 
 
-def _assess_and_store(
+def _store(
     connection: duckdb.DuckDBPyConnection,
     model: Model,
     rows: NDArray[Any],
     eligibility: Eligibility,
+    answers: Mapping[str, NDArray[Any]],
+    failed: Mask,
     results: Results,
 ) -> None:
     if not len(rows):
         return
     eligible = eligibility.eligible
-    answers, failed = _assess(model, eligibility.inputs, int(eligible.sum()), results)
     arrays: dict[str, NDArray[Any]] = {"row": rows, "assessed": eligible, "failed": np.zeros_like(eligible)}
     arrays["failed"][eligible] = failed
     selected = ['"row"::BIGINT AS "row"', "assessed", "failed"]
@@ -130,9 +137,11 @@ def _assess_and_store(
             selected.append(f"NULL::{sql.TYPES[output.kind]} AS {sql.name(key)}")
             continue
         results.answered.add(output.name)
-        arrays[key] = _unanswered(output, len(rows))
-        arrays[key][eligible] = answers[output.name]
-        selected.append(f"CASE WHEN NOT failed THEN {decoded(output, sql.name(key))} END AS {sql.name(key)}")
+        arrays[key] = answers[output.name]
+        if len(arrays[key]) < len(rows):
+            arrays[key] = _unanswered(output, len(rows))
+            arrays[key][eligible] = answers[output.name]
+        selected.append(f"{decoded(output, sql.name(key))} AS {sql.name(key)}")
     with registered(connection, arrays) as view:
         into = f"INSERT INTO {results.table}" if results.rows else f"CREATE TABLE {results.table} AS"
         connection.execute(f"{into} SELECT {', '.join(selected)} FROM {view}")
@@ -140,8 +149,8 @@ def _assess_and_store(
 
 
 def _assess(model: Model, inputs: Batch, size: int, results: Results) -> tuple[dict[str, NDArray[Any]], Mask]:
-    """The answers for `size` eligible assets, a batch at a time, and which of the assets the model failed on."""
-    answers = {output.name: _unanswered(output, size) for output in model.outputs}
+    """The answers for `size` eligible assets, a batch at a time, and the assets that it failed on, which have none."""
+    answers = {output.name: np.empty(size, object if output.kind == "text" else float) for output in model.outputs}
     failed = np.zeros(size, dtype=np.bool_)
     for start in range(0, size, BATCH_ROWS):
         part = slice(start, min(start + BATCH_ROWS, size))
@@ -156,6 +165,9 @@ def _assess(model: Model, inputs: Batch, size: int, results: Results) -> tuple[d
         for name, wrong in broken.items():
             results.failure = results.failure or f"its output {name} was {found[name][wrong][0]:g}, which is not valid"
             failed[part] |= wrong
+    if failed.any():
+        for output in model.outputs:
+            answers[output.name][failed] = _unanswered(output, 1)
     return answers, failed
 
 
