@@ -197,14 +197,12 @@ def _run_again(changed: Evaluation, inputs: Sequence[tuple[Model, Sequence[str]]
         f"moved {name}": " OR ".join(_has_moved(changed, m, keys) for m, keys in inputs if m.name == name)
         for name in dict.fromkeys(model.name for model in models)
     }
-    flags = changed.table({"row": '"row"', **moved})
-    rows = f'SELECT "row" FROM {flags} WHERE {" OR ".join(map(sql.name, moved))}'
-    if not workspace.exists(f"FROM ({rows})"):
-        workspace.drop(flags)
-        return changed
     keys = [column_key(ASSET_TYPE.name), INVALID_COLUMNS, *(method.input_key(m, c) for m in models for c in m.inputs)]
-    table = changed.table({"changed row": '"row"', **moved, **{k: sql.name(k) for k in keys}}, f'"row" IN ({rows})')
-    workspace.drop(flags)
+    table = changed.table({"changed row": '"row"', **moved, **{key: sql.name(key) for key in keys}})
+    any_moved = " OR ".join(map(sql.name, moved))
+    if not workspace.exists(f"FROM {table} WHERE {any_moved}"):
+        workspace.drop(table)
+        return changed
     chosen = {model.name: sql.name(f"moved {model.name}") for model in models}
     results = run_models(workspace, model_inputs(workspace, method, table), models, progress, chosen)
     columns = {name: f"assets.{sql.name(name)}" for name in workspace.types(changed.source)}
@@ -219,7 +217,7 @@ def _run_again(changed: Evaluation, inputs: Sequence[tuple[Model, Sequence[str]]
                 steps |= with_given({key: step}, columns)  # it was a constant, if the model gave no answer before
                 first = columns.get(name, "NULL")
                 columns[name] = f"CASE WHEN answers.{chosen[model.name]} THEN answers.{sql.name(name)} ELSE {first} END"
-    stored = workspace.create("answers", f"SELECT {', '.join(map(sql.name, kept))} FROM {answers}")
+    stored = workspace.create("answers", f"SELECT {', '.join(map(sql.name, kept))} FROM {answers} WHERE {any_moved}")
     workspace.drop(table, *(made.table for made in results.values()))
     source = (
         f"(SELECT {sql.aliased(columns)} FROM {changed.source} assets"

@@ -1,4 +1,4 @@
-"""The kinds of array that the planner works on, and their sums."""
+"""The kinds of array that the planner works on, with their sums and orders."""
 
 import math
 from typing import TypeAlias
@@ -9,6 +9,14 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
+
+
+def stable_order(values: Floats) -> Indices:
+    """What a stable `argsort` gives, in a fraction of its time: numpy's other sort uses vector instructions."""
+    order = np.argsort(values)
+    in_order = values[order]
+    run = np.append(0, in_order[1:] != in_order[:-1])[: len(order)].cumsum()
+    return np.sort(run << 32 | order) & (2**32 - 1)
 
 
 def exact_sum(amounts: Floats) -> float:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from geodecide.planning.arrays import Flags, Floats, Indices
-from geodecide.planning.knapsack.problem import ROUNDING, Problem, chosen, running_totals
+from geodecide.planning.arrays import Flags, Floats, Indices, stable_order
+from geodecide.planning.knapsack.problem import ROUNDING, Problem, best_options, chosen, running_totals
 
 
 def safe_room(problem: Problem, choice: Indices) -> tuple[float, Floats]:
@@ -17,6 +17,8 @@ def safe_room(problem: Problem, choice: Indices) -> tuple[float, Floats]:
 
 def first_fit(cost: Floats, route: Indices, total: float, by_route: Floats) -> Flags:
     """Take items in order, passing over those that the budget or their route's cap no longer covers."""
+    if (by_route >= total).all():
+        return _fit_groups(cost, np.zeros_like(route), np.array([total]))
     taken, by_route = np.zeros(len(cost), bool), by_route.copy()
     while len(left := np.flatnonzero(~taken & (cost <= np.minimum(total, by_route)[route]))):
         left = left[_fit_groups(cost[left], route[left], by_route)]
@@ -53,12 +55,12 @@ def top_up(problem: Problem, choice: Indices, *, by_rank: bool = False) -> Indic
         fits = (gain > 0) & (extra >= 0) & (extra <= np.minimum(total, by_route)[part.route][:, None])
         with np.errstate(all="ignore"):
             merit = np.where(fits, gain if by_rank else gain / extra, -1)
-        best = merit.argmax(axis=1)
-        merit, extra = chosen(merit, best), chosen(extra, best)
+        best, merit = best_options(merit)
+        extra = chosen(extra, best)
         order = np.flatnonzero(merit >= 0)
         assets_left = assets[order]
         if not by_rank:
-            order = order[np.argsort(-merit[order], kind="stable")]
+            order = order[stable_order(-merit[order])]
         order = order[first_fit(extra[order], part.route[order], total, by_route)]
         choice[assets[order]] = best[order]
         total -= extra[order].sum()

@@ -76,6 +76,6 @@ def _first_fit(problem: Problem, choice: Indices, due: Indices) -> Indices:
 
 def obliging(problem: Problem, assets: Flags) -> Problem:
     """The problem in which these assets cannot be left alone."""
-    benefit = problem.benefit.copy()
+    benefit = problem.benefit.copy(order="K")
     benefit[assets, NOTHING] = -np.inf
     return replace(problem, benefit=benefit)

@@ -21,7 +21,7 @@ ROUNDING = 1e-10
 @dataclass(frozen=True)
 class Problem:
     cost: Floats
-    """(assets, options), with the assets in rank order."""
+    """(assets, options), with the assets in rank order. All is several times quicker if it is stored by column."""
     benefit: Floats
     """(assets, options). Minus infinity bars an option; an asset that must be treated has NOTHING barred."""
     route: Indices
@@ -35,7 +35,8 @@ class Problem:
         return self.benefit > -np.inf
 
     def only(self, assets: Indices) -> Self:
-        return replace(self, cost=self.cost[assets], benefit=self.benefit[assets], route=self.route[assets])
+        cost, benefit = (values.T.take(assets, axis=1).T for values in (self.cost, self.benefit))
+        return replace(self, cost=cost, benefit=benefit, route=self.route[assets])
 
     def barring(self, options: Flags) -> Self:
         return replace(self, benefit=np.where(options, -np.inf, self.benefit))
@@ -47,7 +48,7 @@ class Problem:
         """Each asset's cheapest option, and of equals the best. NOTHING where it has none."""
         cost = np.where(self.offered, self.cost, np.inf)
         least = cost == cost.min(axis=1, keepdims=True)
-        return np.asarray(np.where(least, self.benefit, -np.inf).argmax(axis=1))
+        return best_options(np.where(least, self.benefit, -np.inf))[0]
 
     def worth(self, choice: Indices) -> float:
         return float(chosen(self.benefit, choice).sum())
@@ -82,7 +83,16 @@ class Problem:
 
 def chosen(values: NDArray[_Value], choice: Indices) -> NDArray[_Value]:
     """Each asset's value under its own option."""
-    return values[np.arange(len(choice)), choice]
+    return values.T.take(choice * len(choice) + np.arange(len(choice)))
+
+
+def best_options(values: Floats) -> tuple[Indices, Floats]:
+    """Each asset's first option of the greatest value, and that value. It is quicker than `argmax` on short rows."""
+    greatest, option, found = values.max(axis=1), np.zeros(len(values), np.int8), np.zeros(len(values), bool)
+    for column in values.T[:-1]:
+        found |= column == greatest
+        option += ~found
+    return option.astype(np.intp), greatest
 
 
 def running_totals(amounts: Floats, groups: Indices) -> Floats:

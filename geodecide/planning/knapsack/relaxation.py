@@ -13,9 +13,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geodecide.planning.arrays import Flags, Floats, Indices
+from geodecide.planning.arrays import Flags, Floats, Indices, stable_order
 from geodecide.planning.knapsack.greedy import safe_room
-from geodecide.planning.knapsack.problem import Problem, chosen, running_totals
+from geodecide.planning.knapsack.problem import Problem, best_options, chosen, running_totals
 
 
 @dataclass(frozen=True)
@@ -83,17 +83,17 @@ def relax(problem: Problem, cheapest: Indices) -> Relaxation:
 def _hull_steps(problem: Problem, cheapest: Indices) -> _Steps:
     """Wrap every asset's hull at once. A step that loses benefit matters only under a floor."""
     assets, at, ceiling = np.arange(len(cheapest)), cheapest, np.full(len(cheapest), np.inf)
-    found = []
+    part, found = problem, []
     for _ in range(problem.cost.shape[1]):
-        part = problem.only(assets)
         extra = part.cost - chosen(part.cost, at)[:, None]
         with np.errstate(all="ignore"):
             values = np.where(extra > 0, (part.benefit - chosen(part.benefit, at)[:, None]) / extra, -np.inf)
-        at = values.argmax(axis=1)
-        value = np.minimum(chosen(values, at), ceiling)  # rounding must not put a later step first
-        moves = value > np.where(problem.floors > 0, -np.inf, 0)[part.route]
+        at, value = best_options(values)
+        value = np.minimum(value, ceiling)  # rounding must not put a later step first
+        moves = np.flatnonzero(value > np.where(problem.floors > 0, -np.inf, 0)[part.route])
         cost, assets, at, ceiling = chosen(extra, at)[moves], assets[moves], at[moves], value[moves]
         found.append((assets, at, cost, ceiling))
+        part = part.only(moves)
     asset, option, cost, value = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    order = np.argsort(-value, kind="stable")
+    order = stable_order(-value)
     return _Steps(asset[order], option[order], cost[order], value[order])

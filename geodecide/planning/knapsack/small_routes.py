@@ -57,7 +57,8 @@ def solve_routes(problem: Problem, relaxed: Relaxation, known: Indices, price: f
     starts = np.searchsorted(problem.route[order], np.arange(len(prices) + 1))
     limits = np.column_stack([np.where(problem.floors > 0, problem.floors, -np.inf), problem.caps])
     limits *= [1 - _ROUNDING, 1 + _ROUNDING]  # so that rounding in a running sum cannot put the bound too low
-    proven = search_routes(problem.cost, forgone, order, starts, limits, prices - price, choice)
+    cost, forgone = np.ascontiguousarray(problem.cost), np.ascontiguousarray(forgone)
+    proven = search_routes(cost, forgone, order, starts, limits, prices - price, choice)
     spent = problem.by_route(choice)
     choice = np.where(((spent < problem.floors) | (spent > problem.caps))[problem.route], known, choice)
     return AtPrice(price, choice, problem.by_route(choice), bound - float(proven.sum()))

@@ -74,7 +74,7 @@ class _Fees:
 
         # One knapsack holds them all, with an asset for each asset and year, and a route for each route and year.
         self.row, self.option, first = as_options(self.year * problem.assets + jobs.asset[self.offer])
-        costs = np.zeros((len(first), self.option.max(initial=0) + 1))
+        costs = np.zeros((len(first), self.option.max(initial=0) + 1), order="F")
         costs[self.row, self.option] = cost[kept]
         cells = (route * problem.years + year)[kept][first]
         caps = np.minimum(limits.caps, limits.budgets).ravel()
@@ -118,7 +118,7 @@ class _Fees:
 
     def _collect(self) -> tuple[float, Flags]:
         """A bound on the fees that the routes can collect, and the jobs that they would take."""
-        fees = np.full(self.knapsack.cost.shape, -np.inf)
+        fees = np.full_like(self.knapsack.cost, -np.inf)
         fees[:, 0], fees[self.row, self.option] = 0, self.fee
         knapsack = replace(self.knapsack, benefit=fees)
         relaxed = relax(knapsack, knapsack.cheapest())
