@@ -58,7 +58,8 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def build_app(registry: Registry) -> typer.Typer:
+def build_app(registry: Registry, only: str = "") -> typer.Typer:
+    """Every command, or just the one that `only` names, since typer prepares each before it runs any."""
     app = typer.Typer(cls=PlainFlags, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback()
@@ -71,18 +72,20 @@ def build_app(registry: Registry) -> typer.Typer:
         """Which slopes and retaining walls to fix first, and why. Start with `geodecide demo`."""
         context.obj = registry
 
-    for name, command in _COMMANDS.items():
-        app.command(name)(command)
-    taken = {*_COMMANDS, *(group.info.name for group in _GROUPS)}
-    for group in _GROUPS:
-        app.add_typer(group)
+    groups: dict[object, tuple[typer.Typer, str | None]] = {group.info.name: (group, None) for group in _GROUPS}
     for plugin in registry.plugins:
         for group in plugin.commands:
-            if group.info.name in taken:
+            if group.info.name in _COMMANDS or group.info.name in groups:
                 registry.failures[plugin.name] = f"its command name '{group.info.name}' is taken"
             else:
-                taken.add(group.info.name)
-                app.add_typer(group, rich_help_panel="Models")
+                groups[group.info.name] = group, "Models"
+    wanted = {only} if only in _COMMANDS or only in groups else {*_COMMANDS, *groups}
+    for name, command in _COMMANDS.items():
+        if name in wanted:
+            app.command(name)(command)
+    for group_name, (group, panel) in groups.items():
+        if group_name in wanted:
+            app.add_typer(group, rich_help_panel=panel)
     return app
 
 
@@ -111,7 +114,8 @@ def _exit_interrupted(interruption: Interruption, signal_number: int) -> None:
 
 def _run(arguments: Sequence[str] | None, interruption: Interruption) -> None:
     try:
-        build_app(load_plugins())(arguments, prog_name="geodecide")
+        first = next(iter(sys.argv[1:] if arguments is None else arguments), "")
+        build_app(load_plugins(), first)(arguments, prog_name="geodecide")
     except Exception as error:
         if interruption.signal_number:  # a library has turned the interruption into an error of its own
             return

@@ -75,8 +75,8 @@ def joined(parts: Iterable[str], separator: str) -> str:
 
 def inert(text: str) -> str:
     """Text that a spreadsheet will not run: an apostrophe goes before what starts like a formula."""
-    starts = " OR ".join(f"ascii({text}) = {ord(character)}" for character in _FORMULA_STARTS)
-    return f"CASE WHEN {text} < 'A' AND ({starts}) THEN '''' || {text} ELSE {text} END"
+    is_formula = f"{text} < 'A' AND {text} <> '' AND contains({literal(''.join(_FORMULA_STARTS))}, {text}[1])"
+    return f"CASE WHEN {is_formula} THEN '''' || {text} ELSE {text} END"
 
 
 def from_inert(text: str) -> str:

@@ -40,8 +40,8 @@ class Workspace:
             }
         )
         self.run("SET enable_progress_bar = false")
-        self._threads = min(self.value("SELECT current_setting('threads')"), MAX_THREADS)
-        self.run(f"SET threads = {self._threads}")
+        self.threads: int = min(self.value("SELECT current_setting('threads')"), MAX_THREADS)
+        self.run(f"SET threads = {self.threads}")
 
     def seal(self) -> None:
         """From here on, touch no file but the attached database and the scratch folder.
@@ -124,7 +124,7 @@ class Workspace:
             # To keep the order, each of several threads holds over 100,000 finished rows. One alone holds none.
             self.run("SET threads = 1")
             self.run(statement)
-            self.run(f"SET threads = {self._threads}")
+            self.run(f"SET threads = {self.threads}")
         shutil.move(written, path)
 
     @contextmanager
@@ -137,12 +137,12 @@ class Workspace:
             return path
 
         self.run("SET threads = 1")
-        pool = ThreadPoolExecutor(self._threads)
+        pool = ThreadPoolExecutor(self.threads)
         try:
             yield pool.map(copy, queries, [self.scratch / self.fresh("export") for _ in queries])
         finally:
             pool.shutdown(cancel_futures=True)
-            self.run(f"SET threads = {self._threads}")
+            self.run(f"SET threads = {self.threads}")
 
     def close(self) -> None:
         with suppress(duckdb.ConnectionException):  # it is closed already

@@ -174,7 +174,9 @@ def evaluate_network(
     with database.reading(workspace, path):
         snapshot = assets_on(workspace, path, registry.columns.values(), request.as_of, request.revision)
         method = compile_method(registry, request, snapshot.columns, stored_states(workspace, snapshot.revision))
-        lookups = classified_once(workspace, method.program, lambda column: snapshot.query([ASSET_ID, column]))
+        lookups = classified_once(
+            workspace, method.program, lambda column: snapshot.query([column]) if snapshot.stored_as(column) else None
+        )
         assets = snapshot.query(method.columns.values(), method.record_keys)
         table, steps = _assume(workspace, method, assets, lookups)
         snapshot.require_ids(table)

@@ -75,7 +75,8 @@ class Ranking(Result):
         return self.currency if self.is_loss else ""
 
     def require_safe_output(self, path: Path) -> None:
-        require_safe_output(path, self.evaluation.network.path if self.evaluation.network else None)
+        network = self.evaluation.network
+        require_safe_output(path, network.path if network else None, workspace=self.workspace)
 
     @property
     def currencies(self) -> Mapping[str, str]:

@@ -13,10 +13,10 @@ MOST_TEXTS = 2000
 """The commonest texts are looked up. Any other is classified where it stands, as it would be with no lookup."""
 
 
-def classified_once(workspace: Workspace, program: Program, assets: Callable[[Column], str]) -> dict[str, Step]:
+def classified_once(workspace: Workspace, program: Program, assets: Callable[[Column], str | None]) -> dict[str, Step]:
     """Quicker steps, with the same results, for the rules of the form `classify` that read one column.
 
-    `assets` gives a query of the assets that has a column under its key, if the register has it.
+    `assets` gives a query of the assets that has a column under its key, or None if the register lacks it.
     """
     steps = {}
     for key, entry in program.compiled.items():
@@ -24,14 +24,12 @@ def classified_once(workspace: Workspace, program: Program, assets: Callable[[Co
         if not (step and entry.body and entry.body.classified and len(step.needs) == 1):
             continue
         (source,) = step.needs
-        if source not in program.columns or source not in workspace.types(
-            query := f"({assets(program.columns[source])})"
-        ):
+        if source not in program.columns or not (query := assets(program.columns[source])):
             continue
         text = sql.name(source)
         # A text of no class gets a position past the last case, which gives NULL too.
         rows = workspace.rows(
-            f"SELECT {text}, coalesce({step.sql}, {len(entry.body.branches)}) FROM (SELECT {text} FROM {query}"
+            f"SELECT {text}, coalesce({step.sql}, {len(entry.body.branches)}) FROM (SELECT {text} FROM ({query})"
             f" WHERE {text} IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC LIMIT {MOST_TEXTS})"
             f" WHERE NOT contains({text}, chr(0))"
         )

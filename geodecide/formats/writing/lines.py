@@ -4,22 +4,25 @@ DuckDB's own writers spend most of their time on each cell, and on holding rows 
 each row, written in parts, takes a third of the time and little memory.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from geodecide.formats.writing.rows import POSITION, ExportRows
 
-ROWS_IN_A_PART = 25_000
+# Each part is planned afresh, which takes as long as 5,000 rows do.
+LEAST_IN_A_PART, MOST_IN_A_PART = 20_000, 100_000
 _PIECE = 2**20  # bytes
 
 
 @contextmanager
 def composed_lines(rows: ExportRows, line: str) -> Iterator[Iterator[bytes]]:
     """The UTF-8 of `line` and a line feed, for each row in order. `line` is SQL over the columns and `POSITION`."""
+    stride = min(max(math.ceil(rows.size / rows.workspace.threads), LEAST_IN_A_PART), MOST_IN_A_PART)
     queries = [
-        f"SELECT {line} FROM ({rows.numbered}) WHERE {POSITION} >= {start} AND {POSITION} < {start + ROWS_IN_A_PART}"
-        for start in range(0, rows.size, ROWS_IN_A_PART)
+        f"SELECT {line} FROM ({rows.numbered}) WHERE {POSITION} >= {start} AND {POSITION} < {start + stride}"
+        for start in range(0, rows.size, stride)
     ]
 
     def pieces(parts: Iterator[Path]) -> Iterator[bytes]:

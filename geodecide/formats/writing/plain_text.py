@@ -11,7 +11,7 @@ from geodecide.db import sql
 from geodecide.formats.writing.lines import digits, write_lines
 from geodecide.formats.writing.rows import POSITION, ExportRows
 
-_NEEDS_QUOTES = ",\n\r#"  # some readers take # for the start of a comment
+_NEEDS_QUOTES = ',"\n\r#'  # some readers take # for the start of a comment
 
 
 def write_csv(rows: ExportRows, path: Path) -> Sequence[str]:
@@ -26,17 +26,13 @@ def write_csv(rows: ExportRows, path: Path) -> Sequence[str]:
 
 
 def _csv_cell(value: str, sql_type: str) -> str:
-    kind = sql.kind_of(sql_type)
-    if kind == "number":
+    if sql_type == "DOUBLE":
         return f"CASE WHEN isfinite({value}) THEN {digits(value, sql_type)} ELSE {value}::VARCHAR END"
-    if kind != "text":
-        return f"{value}::VARCHAR"
-    text = f"{value}::VARCHAR"
-    inert, special = sql.inert(text), " OR ".join(f"contains({text}, chr({ord(mark)}))" for mark in _NEEDS_QUOTES)
-    return (
-        f"""CASE WHEN contains({text}, '"') THEN '"' || replace({inert}, '"', '""') || '"'"""
-        f""" WHEN {special} OR {text} = '' THEN '"' || {inert} || '"' ELSE {inert} END"""
-    )
+    if sql.kind_of(sql_type) != "text":
+        return value
+    text = value if sql_type == "VARCHAR" else f"{value}::VARCHAR"
+    inert, special = sql.inert(text), " OR ".join(f"contains({text}, {sql.literal(mark)})" for mark in _NEEDS_QUOTES)
+    return f"""CASE WHEN {special} OR {text} = '' THEN concat('"', replace({inert}, '"', '""'), '"') ELSE {inert} END"""
 
 
 def write_json(rows: ExportRows, path: Path) -> Sequence[str]:

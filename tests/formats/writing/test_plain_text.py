@@ -34,7 +34,7 @@ def awkward():
 
 @pytest.fixture(autouse=True)
 def several_parts(monkeypatch):
-    monkeypatch.setattr(lines, "ROWS_IN_A_PART", 333)
+    monkeypatch.setattr(lines, "MOST_IN_A_PART", 333)
 
 
 def read_csv(path):
