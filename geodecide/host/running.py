@@ -28,6 +28,7 @@ _BATCHES_AT_ONCE = 4
 # While one model computes in numpy, DuckDB can fetch or store another's batch. Two that computed at once would only
 # wait for each other's turn in the interpreter.
 _THREADS = 2
+_COMPUTING = Lock()
 
 _ROW = Column("geodecide row")
 
@@ -81,7 +82,6 @@ def run_models(
     size = workspace.value(f"SELECT count(*) FROM {inputs.table}")
     starts = range(0, size, _BATCHES_AT_ONCE * BATCH_ROWS)
     done = []
-    computing = Lock()
 
     def run(name: str, results: Results) -> None:
         with workspace.connection.cursor() as connection:
@@ -90,7 +90,7 @@ def run_models(
                     rows = f"rowid >= {start} AND rowid < {start + starts.step}{_having_inputs(inputs, model)}"
                     rows += f" AND {chosen[name]}" if chosen else ""
                     positions, eligibility = inputs.eligible_batch(connection, model, rows)
-                    with computing:
+                    with _COMPUTING:
                         answers, failed = _assess(model, eligibility.inputs, int(eligibility.eligible.sum()), results)
                     _store(connection, model, positions, eligibility, answers, failed, results)
                     done.append(start)
