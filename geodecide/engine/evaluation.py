@@ -1,5 +1,6 @@
 """Assumptions, then models, then rules. `rank`, `explain`, `plan` and a ruleset's examples all run this."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -29,6 +30,9 @@ from geodecide.store.snapshot import Snapshot, assets_on
 from geodecide.store.states import stored_states
 
 Progress = Callable[[float], None]
+
+_ROW_GROUP = 122_880
+_LEAST_ROWS_FOR_A_THREAD = 30_000
 
 CRASHED_KEY = "run.crashed"
 """The names of the models that failed on an asset."""
@@ -130,6 +134,18 @@ class Evaluation:
     def only(self, rows: str) -> "Evaluation":
         """The same evaluation, with a copy of the few rows that meet a condition for its source."""
         return replace(self, source=self.workspace.create("chosen", f"FROM {self.source} WHERE {rows}"))
+
+    def shared_among_threads(self) -> "Evaluation":
+        """The same evaluation with its source in equal parts, for a query that sorts.
+
+        DuckDB gives each thread a whole row group, so the threads of a network with few of those would stand idle.
+        """
+        size = self.workspace.value(f"SELECT count(*) FROM {self.inputs.table}")
+        stride = max(math.ceil(size / self.workspace.threads), _LEAST_ROWS_FOR_A_THREAD)
+        if size <= stride or stride > _ROW_GROUP:
+            return self
+        parts = (f'FROM {self.source} WHERE "row" >= {at} AND "row" < {at + stride}' for at in range(0, size, stride))
+        return replace(self, source=f"({' UNION ALL '.join(parts)})")
 
     def constant(self, expression: str) -> str | None:
         """The SQL of an expression that only names a key whose value is the same for every asset; else None."""

@@ -147,7 +147,7 @@ def rank_evaluation(evaluation: Evaluation) -> Ranking:
     order, chosen = "_standing, asset_id", "TRUE"
     if WHERE_KEY in method.program.steps:  # the chosen assets go first, so that their positions are their ranks
         wanted["chosen"], order, chosen = sql.name(WHERE_KEY), f"chosen DESC NULLS LAST, {order}", "chosen"
-    table = evaluation.table(wanted, order=order)
+    table = evaluation.shared_among_threads().table(wanted, order=order)
     _add_missing_reasons(evaluation, table)
     shown = {name: constants.get(name, sql.name(name)) for name in columns}
     stamps = {
