@@ -85,6 +85,8 @@ class Model:
     asset type and each asset's frailty, uniform from 0 (sound) to 1. Empty for a type of no interest."""
     quick_train: Callable[[Path], None] | None = None
     """Train on the demo database in a few seconds, silently, and store the state."""
+    relabel: Callable[[Sequence[str]], Model] | None = None
+    """From a ruleset's labels for the five grades to the same model, whose words and drawings use them."""
 
 
 def lazy(reference: str) -> Callable[..., Any]:

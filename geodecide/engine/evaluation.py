@@ -13,7 +13,7 @@ from geodecide.contract.errors import InputError, suggestion
 from geodecide.contract.models import Model
 from geodecide.contract.standard import ASSET_ID, ASSET_TYPE, GEOMETRY, INSPECTED_ON
 from geodecide.db import sql
-from geodecide.db.keys import column_key, given_key, is_column_key, output_key
+from geodecide.db.keys import column_key, given_key, is_column_key
 from geodecide.db.steps import Step, select
 from geodecide.db.workspace import Workspace, first_line
 from geodecide.engine import model_outputs
@@ -254,10 +254,7 @@ def _assess(workspace: Workspace, method: Method, table: str, steps: dict[str, S
     results = run_models(workspace, inputs, method.models, progress)
     declared = method.registry.models
     source, read = model_outputs.join_results(table, declared, results)
-    # An output that is empty throughout, such as one for earthquakes, is a constant that DuckDB can fold away.
-    answered = {name for made in results.values() for name in made.answered}
-    empty = (output for name, output in method.registry.outputs.items() if name not in answered)
-    read |= {output_key(output.name): Step(f"NULL::{sql.TYPES[output.kind]}") for output in empty}
+    read |= model_outputs.empty_throughout(declared, results)
     read |= model_outputs.summaries(declared, method.program.ruleset.handled_outputs, method)
     crashes = {name: made.failure for name, made in results.items() if made.failure}
     read |= status_steps(method, crashes)

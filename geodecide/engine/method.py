@@ -127,7 +127,8 @@ def compile_method(
     models, failures = [], {name: f"failed to load: {why}" for name, why in registry.failures.items()}
     for model in registry.models:
         try:
-            models += _bound(model, [state for state in states if state.model == model.name])
+            bound = _bound(model, [state for state in states if state.model == model.name])
+            models += [each.relabel(tuple(program.grade_labels.values())) if each.relabel else each for each in bound]
         except Exception as error:
             failures[model.name] = f"failed to load its trained state: {describe(error)}. Train it again"
     parts = [

@@ -70,6 +70,17 @@ def join_results(table: str, models: Sequence[Model], results: Mapping[str, Resu
     return f"(SELECT {', '.join(columns)} FROM {table} {' '.join(joins)})", steps
 
 
+def empty_throughout(models: Sequence[Model], results: Mapping[str, Results]) -> dict[str, Step]:
+    """A constant for each result that no asset has, such as an answer for earthquakes, so that DuckDB folds it away."""
+    steps = {}
+    for model in models:
+        made = results.get(model.name, Results(""))
+        types = {model_key(model.name, part): _STATE[part] for part in {"missing", "outside"} - made.refusals}
+        types |= {output_key(o.name): sql.TYPES[o.kind] for o in model.outputs if o.name not in made.answered}
+        steps |= {key: Step(f"NULL::{sql_type}") for key, sql_type in types.items()}
+    return steps
+
+
 @dataclass(frozen=True)
 class _Answer:
     """One output of one model. Each field but the model's name is SQL."""

@@ -66,6 +66,8 @@ class Results:
     failure: str = ""
     answered: set[str] = field(default_factory=set)
     """The names of the outputs that have a value for some asset."""
+    refusals: set[str] = field(default_factory=set)
+    """Those of `missing` and `outside` that have a value for some asset."""
 
 
 def run_models(
@@ -128,6 +130,7 @@ def _store(
     arrays["failed"][eligible] = failed
     selected = ['"row"::BIGINT AS "row"', "assessed", "failed"]
     for label, masks in (("missing", eligibility.missing), ("outside", eligibility.outside)):
+        results.refusals |= {label} if masks else set()
         arrays |= {f"{label}{at}": mask for at, mask in enumerate(masks.values())}
         names = (f"CASE WHEN {label}{at} THEN {sql.literal(name)} END" for at, name in enumerate(masks))
         selected.append(f"{sql.joined(names, ', ')} AS {label}")
