@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from copy import copy
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ from geodecide.db import sql
 # Past this, DuckDB moves its tables to the scratch folder.
 MEMORY_LIMIT = 2_000_000_000
 _LEAST_MEMORY = 700_000_000
-_RESTING_MEMORY = 300_000_000
+_RESTING_MEMORY = 100_000_000
 # Each thread needs a share of that limit which cannot be moved.
 MAX_THREADS = 4
 
@@ -27,7 +28,7 @@ class Workspace:
 
     def __init__(self) -> None:
         self._folder = TemporaryDirectory(prefix="geodecide-", ignore_cleanup_errors=True)
-        self._serial = count()
+        self._serial, self._named = count(), list[str]()
         self._memory_limit = MEMORY_LIMIT
         self.scratch = Path(self._folder.name).resolve()
         self.connection = duckdb.connect(
@@ -60,13 +61,19 @@ class Workspace:
         self.run(f"SET memory_limit = '{_RESTING_MEMORY}B'; SET memory_limit = '{self._memory_limit}B'")
 
     def leave_room(self, size: float) -> None:
-        """From here on, keep the tables in less memory, so that arrays of so many bytes fit beside them."""
+        """From here on, keep the tables in less memory, so that arrays of so many bytes fit beside them.
+
+        Where even the least that queries need is too much, the tables are moved out until a query next reads them.
+        """
         self._memory_limit = min(self._memory_limit, max(MEMORY_LIMIT - int(size), _LEAST_MEMORY))
         self.run(f"SET memory_limit = '{self._memory_limit}B'")
+        if size > MEMORY_LIMIT - _LEAST_MEMORY:
+            self.make_room()
 
     def fresh(self, stem: str) -> str:
         """A name that no other table or scratch file has."""
-        return f"{stem}_{next(self._serial)}"
+        self._named.append(name := f"{stem}_{next(self._serial)}")
+        return name
 
     def run(self, statement: str) -> None:
         self.connection.execute(statement)
@@ -84,9 +91,21 @@ class Workspace:
     def temporary_tables(self) -> Iterator[None]:
         """Drop every table that is made in the block, when it ends."""
         listing = "SELECT table_name FROM duckdb_tables() WHERE database_name = 'memory'"
-        before = set(self.rows(listing))
+        before = len(self._named)
         yield
-        self.drop(*(name for (name,) in set(self.rows(listing)) - before))
+        tables = {name for (name,) in self.rows(listing)}
+        self.drop(*(name for name in self._named[before:] if name in tables))
+
+    @contextmanager
+    def for_another_thread(self) -> Iterator[Self]:
+        """The same tables on a connection of its own. Whatever still runs on it when the block ends is stopped."""
+        other = copy(self)
+        other.connection, other._named = self.connection.cursor(), []
+        try:
+            yield other
+        finally:
+            other.connection.interrupt()
+            other.connection.close()
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()

@@ -8,6 +8,7 @@ from geodecide.contract.errors import InputError
 from geodecide.planning.amounts import parse_budget, parse_rate
 
 MAX_YEARS = 30
+_BYTES_AN_ASSET, _BYTES_AN_ASSET_YEAR = 500, 70
 
 Amount: TypeAlias = str | float
 Amounts: TypeAlias = Mapping[str, Amount] | None
@@ -80,6 +81,10 @@ class PlanOptions:
     @property
     def hold_risk(self) -> bool:
         return not self.budgets
+
+    def memory(self, assets: int) -> int:
+        """Roughly how many bytes the plan's arrays take at their most."""
+        return assets * (_BYTES_AN_ASSET + _BYTES_AN_ASSET_YEAR * self.years)
 
     @property
     def words(self) -> list[str]:

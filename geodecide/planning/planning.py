@@ -19,9 +19,6 @@ from geodecide.planning.schemes import read_sites
 from geodecide.planning.survey import read_survey
 from geodecide.rules import interface
 
-_BYTES_AN_ASSET, _BYTES_AN_ASSET_YEAR = 600, 100
-"""Roughly what a plan holds in arrays, at its most."""
-
 
 def make_plan(
     ranking: Ranking,
@@ -44,6 +41,7 @@ def make_plan(
         discount_rate_of(ranking.evaluation.method.program) if options.discount_rate is None else options.discount_rate
     )
     planner = read_planner(ranking, options, rate, lambda done: progress(0.4 * done))
+    ranking.workspace.leave_room(options.memory(len(ranking)))  # again, since the reading brought tables back
     if options.hold_risk:
         decision = hold_risk(planner, float(planner.survey.listing.risk.sum()), lambda done: progress(0.4 + 0.5 * done))
     else:
@@ -67,6 +65,6 @@ def read_planner(
         raise InputError(f"{interface.SCHEME_GAP.name} takes a number of metres, of zero or more, not {gap}.")
     routes = read_route_limits(ranking, options)
     require_treatments(ranking.evaluation.method.program)
-    ranking.workspace.leave_room(len(ranking) * (_BYTES_AN_ASSET + _BYTES_AN_ASSET_YEAR * options.years))
+    ranking.workspace.leave_room(options.memory(len(ranking)))
     survey = read_survey(ranking, read_listing(ranking, routes.routes), options, rate, progress)
     return Planner(survey, routes, read_sites(ranking, gap), options.scheme_loss)

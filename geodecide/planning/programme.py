@@ -121,6 +121,7 @@ class Plan(FromRanking):
     @cached_property
     def curve(self) -> list[Totals]:
         """By rising budget, the plan's own among them. A budget that cannot meet the floors is left out."""
+        self._leave_room()
         others = other_budgets(self._planner, self._decision.limits, self._multiples, self._unranked_breaches)
         return sorted([self.totals, *others], key=lambda point: point.budget)
 
@@ -250,6 +251,7 @@ class Plan(FromRanking):
 
     @cached_property
     def _usual_choice(self) -> Indices:
+        self._leave_room()
         return self._planner.worst_first(self._decision.limits)
 
     def _visits(self) -> Iterator[Visits]:
@@ -264,6 +266,10 @@ class Plan(FromRanking):
         """SQL over `table` for whether the shortfall would fund an obligation."""
         staying = self._survey.listing.ranked_rows[self._shortfall[1]]
         return f"(rank IS NOT NULL AND NOT ({among(self.ranking.evaluation, staying)}))"
+
+    def _leave_room(self) -> None:
+        """For more planning, once queries may have brought tables back into memory."""
+        self.workspace.leave_room(self.options.memory(len(self._survey.listing.row)))
 
     def _totals(self, choice: Indices) -> Totals:
         unmet = self._planner.obliged & ~has_jobs(choice)

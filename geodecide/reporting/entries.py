@@ -4,8 +4,11 @@ An entry is one asset. On a network too large for that, the assets with the late
 then stands for all that are near one another and that no filter can tell apart, so counts and sums stay exact.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +41,14 @@ class Coded:
     """A column as a code for each row, 0 for a blank, and the values that the codes from 1 stand for."""
 
     codes: NDArray[np.uint32]
-    values: str
-    """A JSON array, in rising order."""
+    values: Sequence[Any]
+    """In rising order."""
+
+    def only(self, rows: NDArray[np.bool_]) -> "Coded":
+        """The same column with the other rows blank, and without the values that only they had."""
+        codes = self.codes * rows
+        used = np.bincount(codes, minlength=len(self.values) + 1)[1:] > 0
+        return Coded(np.append(0, used.cumsum()).astype(np.uint32)[codes], list(compress(self.values, used.tolist())))
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,7 @@ class Columns:
         codes[found["place"]] = found["code"]
         labels = self.workspace.value(f"SELECT coalesce(to_json(list(label ORDER BY rowid)), '[]') FROM {values}")
         self.workspace.drop(values)
-        return Coded(codes, labels)
+        return Coded(codes, json.loads(labels))
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+import numpy as np
+
 from geodecide.db import sql
 from geodecide.engine import ranking_columns
 from geodecide.engine.ranking import Ranking
-from geodecide.engine.what_if import ORIGIN, VARIANT, Variant, what_if
+from geodecide.engine.what_if import ORIGIN, VARIANT, reassess
 from geodecide.rules.interface import RISK
 from geodecide.sensitivity_analysis.scenarios import Varied, varied_parameters
 
@@ -41,10 +43,14 @@ def swings(ranking: Ranking, placeholders: Collection[str]) -> list[Swing]:
     varied = [parameter for parameter in varied_parameters(evaluation)[0] if parameter.name in placeholders]
     if not varied or not workspace.exists(f"FROM {ranking.table} WHERE rank IS NOT NULL AND risk > 0"):
         return []
-    variants = [Variant({each.key: sql.literal(end)}) for each in varied for end in (each.low, each.high)]
+    variant = np.arange(2 * len(varied))  # each parameter in turn is at its low end, and then at its high end
+    ends = np.array([(each.low, each.high) for each in varied], float).ravel()
+    values = {each.key: np.where(variant // 2 == at, ends, np.nan) for at, each in enumerate(varied)}
     with workspace.temporary_tables():
-        sample = workspace.create("sample", _sample(ranking))
-        changed = what_if(evaluation, variants, f'"row" IN (SELECT "row" FROM {sample})', wanted=[RISK.key])
+        sample, shared = workspace.create("sample", _sample(ranking)), workspace.store({VARIANT: variant, **values})
+        chosen = evaluation.only(f'"row" IN (SELECT "row" FROM {sample})')
+        changes = f'SELECT "row" AS {ORIGIN}, {VARIANT} FROM {sample}, {shared}'
+        changed = reassess(chosen, changes, shared=shared, wanted=[RISK.key])
         carried = {name: sql.name(name) for name in (ORIGIN, VARIANT)}
         risks = changed.table({**carried, "changed": evaluation.method.program.sql(RISK)})
         found = workspace.rows(

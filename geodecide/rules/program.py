@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from geodecide.contract.columns import Column
@@ -106,7 +107,7 @@ class Program:
         """The label of every sum, which is empty if the ruleset has none."""
         return str(self.constant(CURRENCY))
 
-    @property
+    @cached_property
     def grade_labels(self) -> dict[str, str]:
         """What the user calls each grade, by its letter."""
         return self.ruleset.grade_labels

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from geodecide.planning.arrays import Flags, Floats, Indices, stable_order
-from geodecide.planning.knapsack.problem import ROUNDING, Problem, best_options, chosen, running_totals
+from geodecide.planning.knapsack.problem import ROUNDING, Problem, chosen, running_totals
 
 
 def safe_room(problem: Problem, choice: Indices) -> tuple[float, Floats]:
@@ -41,30 +41,30 @@ def _fit_groups(cost: Floats, group: Indices, room: Floats) -> Flags:
     return taken
 
 
-def top_up(problem: Problem, choice: Indices, *, by_rank: bool = False) -> Indices:
+def top_up(problem: Problem, choice: Indices, *, down: Indices | None = None) -> Indices:
     """Improve a choice until no better option fits.
 
-    Upgrades go in order of benefit for cost; or, `by_rank`, each asset in turn gets the best that fits.
+    Upgrades go in order of benefit for cost; or else each asset in turn, `down` a list, gets the best that fits.
     """
-    choice, assets = choice.copy(), np.arange(len(choice))
+    choice, by_rank = choice.copy(), down is not None
+    assets = np.arange(len(choice)) if down is None else down
     total, by_route = safe_room(problem, choice)
+
+    def merit_of(gain: Floats, extra: Floats, route: Indices) -> Floats:
+        fits = (gain > 0) & (extra >= 0) & (extra <= np.minimum(total, by_route)[route][:, None])
+        return np.where(fits, gain if by_rank else gain / extra, -1)
+
     while len(assets):
-        part, now = problem.only(assets), choice[assets]
-        extra = part.cost - chosen(part.cost, now)[:, None]
-        gain = part.benefit - chosen(part.benefit, now)[:, None]
-        fits = (gain > 0) & (extra >= 0) & (extra <= np.minimum(total, by_route)[part.route][:, None])
-        with np.errstate(all="ignore"):
-            merit = np.where(fits, gain if by_rank else gain / extra, -1)
-        best, merit = best_options(merit)
-        extra = chosen(extra, best)
+        best, merit, extra = problem.best_moves(assets, choice[assets], merit_of)
+        route = problem.route[assets]
         order = np.flatnonzero(merit >= 0)
         assets_left = assets[order]
         if not by_rank:
             order = order[stable_order(-merit[order])]
-        order = order[first_fit(extra[order], part.route[order], total, by_route)]
+        order = order[first_fit(extra[order], route[order], total, by_route)]
         choice[assets[order]] = best[order]
         total -= extra[order].sum()
-        by_route = by_route - np.bincount(part.route[order], extra[order], len(by_route))
+        by_route = by_route - np.bincount(route[order], extra[order], len(by_route))
         assets = assets_left
     return choice
 

@@ -1,6 +1,7 @@
 """The multiple-choice knapsack: one option for each asset, within a budget and each route's cap and floor."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
@@ -16,6 +17,8 @@ NOTHING = 0
 
 ROUNDING = 1e-10
 """A generous bound on the relative error of a running sum over a network."""
+
+_CHUNK = 16_384  # assets, whose arrays stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,31 @@ class Problem:
         spent = self.by_route(choice)
         return self.budget - float(spent.sum()), self.caps - spent
 
+    def best_moves(
+        self, assets: Indices, now: Indices, merit: Callable[[Floats, Floats, Indices], Floats]
+    ) -> tuple[Indices, Floats, Floats]:
+        """For each of some assets, the best option to move to from the one it has `now`; its merit; and its extra cost.
+
+        `merit` is given the benefit and the cost that each move adds, and the assets' routes.
+        """
+        options, (merits, extras) = np.empty_like(now), np.empty((2, len(now)))
+        for start in range(0, len(assets), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            part = self.only(assets[chunk])
+            gain, extra = (values - chosen(values, now[chunk])[:, None] for values in (part.benefit, part.cost))
+            with np.errstate(all="ignore"):
+                options[chunk], merits[chunk] = best_options(merit(gain, extra, part.route))
+            extras[chunk] = chosen(extra, options[chunk])
+        return options, merits, extras
+
     def lagrangian(self, price: float, route_prices: Floats) -> tuple[float, Floats]:
         """The bound that prices give (see `relaxation`), and the profit that each option forgoes at them."""
-        profit = self.benefit - route_prices[self.route][:, None] * self.cost
+        profit = self.cost * -route_prices[self.route][:, None]
+        profit += self.benefit
         greatest = profit.max(axis=1)
         limits = np.where(route_prices > price, self.caps, self.floors)
         bound = greatest.sum() + price * self.budget + ((route_prices - price) * limits).sum()
-        return float(bound), greatest[:, None] - profit
+        return float(bound), np.subtract(greatest[:, None], profit, out=profit)
 
     def allows(self, choice: Indices) -> bool:
         """Whether a choice keeps every limit. A sum that comes close to one is taken again, exactly."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from geodecide.planning.arrays import Flags, Floats, Indices, stable_order
 from geodecide.planning.knapsack.greedy import safe_room
-from geodecide.planning.knapsack.problem import Problem, best_options, chosen, running_totals
+from geodecide.planning.knapsack.problem import Problem, running_totals
 
 
 @dataclass(frozen=True)
@@ -83,17 +83,16 @@ def relax(problem: Problem, cheapest: Indices) -> Relaxation:
 def _hull_steps(problem: Problem, cheapest: Indices) -> _Steps:
     """Wrap every asset's hull at once. A step that loses benefit matters only under a floor."""
     assets, at, ceiling = np.arange(len(cheapest)), cheapest, np.full(len(cheapest), np.inf)
-    part, found = problem, []
+    found = []
     for _ in range(problem.cost.shape[1]):
-        extra = part.cost - chosen(part.cost, at)[:, None]
-        with np.errstate(all="ignore"):
-            values = np.where(extra > 0, (part.benefit - chosen(part.benefit, at)[:, None]) / extra, -np.inf)
-        at, value = best_options(values)
+        at, value, extra = problem.best_moves(
+            assets, at, lambda gain, extra, _: np.where(extra > 0, gain / extra, -np.inf)
+        )
         value = np.minimum(value, ceiling)  # rounding must not put a later step first
-        moves = np.flatnonzero(value > np.where(problem.floors > 0, -np.inf, 0)[part.route])
-        cost, assets, at, ceiling = chosen(extra, at)[moves], assets[moves], at[moves], value[moves]
-        found.append((assets, at, cost, ceiling))
-        part = part.only(moves)
+        moves = np.flatnonzero(value > np.where(problem.floors > 0, -np.inf, 0)[problem.route[assets]])
+        assets, at, ceiling = assets[moves], at[moves], value[moves]
+        found.append((assets, at, extra[moves], ceiling))
     asset, option, cost, value = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    del found
     order = stable_order(-value)
     return _Steps(asset[order], option[order], cost[order], value[order])

@@ -117,7 +117,7 @@ class YearsProblem:
         row, option, first = as_options(asset)
         assets = asset[first]
         shape = len(assets), option.max(initial=0) + 1
-        cost, benefit, offer = (np.full(shape, blank, order="F") for blank in (0.0, -np.inf, NO_JOB))
+        cost, benefit, offer = (np.full(shape, blank, order="F") for blank in (0.0, -np.inf, np.int32(NO_JOB)))
         benefit[:, 0] = 0
         cost[row, option], benefit[row, option], offer[row, option] = jobs.cost[offers, year], gains, offers
         budget, caps, floors = float(limits.budgets[year]), limits.caps[:, year], limits.floors[:, year]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from geodecide.planning.arrays import Floats, Indices
+from geodecide.planning.arrays import Floats, Indices, stable_order
 from geodecide.planning.knapsack.greedy import top_up
 from geodecide.planning.knapsack.obligations import obliging
 from geodecide.planning.knapsack.problem import Problem, chosen
@@ -25,6 +25,8 @@ _BY_VALUE = Effort(1, ())
 """Down the list of incremental benefit over cost, with no search."""
 _FOR_FLOORS = Effort(0.01, (200,))
 """Where rounding does not meet the floors."""
+_MANY_OFFERS, _LEAST_RETURN = 500_000, 0.5
+"""Among so many offers, one that returns less than this share of its charge is left out, which saves much memory."""
 
 
 def by_prices(problem: YearsProblem, prices: "Prices", effort: Effort) -> Indices:
@@ -46,8 +48,12 @@ def by_prices(problem: YearsProblem, prices: "Prices", effort: Effort) -> Indice
         latest = assets[treated]
         waiting[treated] -= jobs.benefit[now.latest[latest], now.latest_year[latest]] - now.benefit_to_come[latest]
         waiting[jobs.due[assets] == now.year] = 0
-        onward = prices.profit[offers, now.year] + prices.charge(offers, now.year)
-        return np.asarray(onward - waiting[row])
+        charge = prices.charge(offers, now.year)
+        gain = prices.profit[offers, now.year] + charge - waiting[row]
+        if len(offers) > _MANY_OFFERS:
+            is_free = (jobs.due[assets] != now.year) & (problem.limits.floors[jobs.route[assets], now.year] == 0)
+            gain[is_free[row] & (gain < _LEAST_RETURN * charge)] = 0
+        return np.asarray(gain)
 
     return _year_by_year(problem, gains, lambda year, *_: _fill(year, effort))
 
@@ -59,10 +65,8 @@ def worst_first(problem: YearsProblem) -> Indices:
     """
 
     def choose(year: Problem, assets: Indices, now: Timeline) -> Indices:
-        order = np.argsort(-now.risk()[assets], kind="stable") if now.year else np.arange(len(assets))
-        listed, choice = year.only(order), np.empty_like(order)
-        choice[order] = top_up(listed, listed.cheapest(), by_rank=True)
-        return choice
+        order = stable_order(-now.risk()[assets]) if now.year else np.arange(len(assets))
+        return top_up(year, year.cheapest(), down=order)
 
     return _year_by_year(problem, _own_benefit, choose)
 
@@ -84,12 +88,20 @@ def _own_benefit(now: Timeline, offers: Indices) -> Floats:
 
 
 def _year_by_year(problem: YearsProblem, gains_of: _Gains, choose: _Chooser) -> Indices:
-    jobs, choice, timeline = problem.jobs, problem.nothing(), Timeline(problem.jobs)
+    choice, timeline = problem.nothing(), Timeline(problem.jobs)
     for year in range(problem.years):
-        offers = np.flatnonzero(timeline.possible())
-        gains, asset = gains_of(timeline, offers), jobs.asset[offers]
-        wanted = (gains > 0) | (jobs.due[asset] == year) | (problem.limits.floors[jobs.route[asset], year] > 0)
-        knapsack, assets, offer = problem.one_year(year, offers[wanted], gains[wanted])
-        choice[assets, year] = chosen(offer, choose(obliging(knapsack, jobs.due[assets] == year), assets, timeline))
+        knapsack, assets, offer = _knapsack(problem, timeline, gains_of)
+        choice[assets, year] = chosen(offer, choose(knapsack, assets, timeline))
+        del knapsack, offer  # before the next year's are made
         timeline.advance(choice[:, year])
     return choice
+
+
+def _knapsack(problem: YearsProblem, now: Timeline, gains_of: _Gains) -> tuple[Problem, Indices, Indices]:
+    """As `YearsProblem.one_year` gives it, for the offers that are possible now and that may be wanted."""
+    jobs, year, offers = problem.jobs, now.year, np.flatnonzero(now.possible())
+    gains, is_needed = gains_of(now, offers), (jobs.due == year) | (problem.limits.floors[jobs.route, year] > 0)
+    wanted = (gains > 0) | is_needed[jobs.asset[offers]]
+    offers, gains = offers[wanted], gains[wanted]
+    knapsack, assets, offer = problem.one_year(year, offers, gains)
+    return obliging(knapsack, jobs.due[assets] == year), assets, offer

@@ -6,20 +6,25 @@ each have a share of the room, and words take what is left, from the top of the 
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import TypeAlias
 
 import numpy as np
 
 from geodecide.contract.standard import CHAINAGE_START
 from geodecide.engine.evaluation import Progress
+from geodecide.engine.ranking import Ranking
 from geodecide.reporting import basemap
 from geodecide.reporting.entries import FILTERED_BY, Detail, Entries, estimated_entries, make_entries
 from geodecide.reporting.matrix import Matrix
 from geodecide.reporting.outlines import outlines
 from geodecide.reporting.rows import ReportRows
+from geodecide.reporting.second_thread import SecondThread
 from geodecide.views.explanation import explanation_sections
 from geodecide.views.html import packing
-from geodecide.views.html.packing import PackedTable, size
+from geodecide.views.html.packing import Packed, PackedTable, size
 from geodecide.views.html.sections import html_lines
 
 MOST_EXPLAINED = 2500
@@ -35,10 +40,14 @@ DETAILS = (
 _ENTRIES_SHARE, _EXPLANATIONS_SHARE, _OUTLINES_SHARE = 0.65, 0.18, 0.08
 _LEAST_BYTES_AN_ENTRY = 9
 _MOST_OUTLINED = 50_000
-_ROW = ("asset_id", "reason", "action", "why_not")
+_ROW = ("asset_id", "reason", "action", "why_not", "cost")
 _EXTRAS = ("chainage", "name", "notes")
 # Up to this many assets, positions are kept to about 1 m, not 10 m, and risks and costs are kept in full.
 _SMALL = 20_000
+
+
+ExplanationLines: TypeAlias = Mapping[int, Sequence[str]]
+"""Each asset's lines of HTML, by its `row` in the evaluation, in order of turn."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +68,20 @@ class Embedded:
     """Whether the map has the line of every asset that has one."""
 
 
-def embed(rows: ReportRows, matrices: Sequence[Matrix], room: int, progress: Progress) -> Embedded:
-    """Pack a report's data into at most `room` bytes."""
+def start_explanations(rows: ReportRows, thread: SecondThread) -> Future[ExplanationLines]:
+    """Have another thread explain the assets that have the first turns."""
+    return thread.start(_explanation_lines, *rows.first_turns(MOST_EXPLAINED))
+
+
+def _explanation_lines(ranking: Ranking, rows: Sequence[int], condition: str) -> ExplanationLines:
+    sections = explanation_sections(ranking, condition) if rows else {}
+    return {row: list(html_lines(sections[row].blocks, level=4)) for row in rows}
+
+
+def embed(
+    rows: ReportRows, matrices: Sequence[Matrix], explaining: Future[ExplanationLines], room: int, progress: Progress
+) -> Embedded:
+    """Pack a report's data into at most `room` bytes. All that can be is done before the explanations are needed."""
     small = len(rows) <= _SMALL
     scales = {
         "stepsPerDegree": 100_000 if small else 10_000,
@@ -77,12 +98,14 @@ def embed(rows: ReportRows, matrices: Sequence[Matrix], room: int, progress: Pro
             break
     separate = min(len(rows), detail.separate)
     progress(0.3)
-    explained, tables["explanations"] = _explanations(rows, entries, _EXPLANATIONS_SHARE * room)
-    progress(0.7)
-    every_line, tables["outlines"] = _outlines(rows, entries, int(scales["stepsPerDegree"]), _OUTLINES_SHARE * room)
+    words = _Words(rows, entries, separate, small)
     tables |= _basemap(entries)
-    listed, described, words = _words(rows, entries, separate, room - sum(map(size, tables.values())), small)
-    tables["assets"] |= words
+    progress(0.6)
+    explained, tables["explanations"] = _explanations(explaining.result(), entries, _EXPLANATIONS_SHARE * room)
+    progress(0.9)
+    every_line, tables["outlines"] = _outlines(rows, entries, int(scales["stepsPerDegree"]), _OUTLINES_SHARE * room)
+    listed, described, columns = words.fitted(room - sum(map(size, tables.values())))
+    tables["assets"] |= columns
     return Embedded(tables, scales, entries, min(explained, listed), listed, described, every_line)
 
 
@@ -127,12 +150,10 @@ def _works(rows: ReportRows, entries: Entries) -> PackedTable:
     }
 
 
-def _explanations(rows: ReportRows, entries: Entries, room: float) -> tuple[int, PackedTable]:
+def _explanations(in_turn: ExplanationLines, entries: Entries, room: float) -> tuple[int, PackedTable]:
     """Most lines of HTML recur from asset to asset, so each is stored once and referred to by its number."""
-    in_turn, condition = rows.first_turns(min(MOST_EXPLAINED, entries.detail.separate))
-    sections = explanation_sections(rows.ranking, condition) if in_turn else {}
     entry_of = entries.entries_by_row(len(in_turn))
-    lines = [(entry_of[row], list(html_lines(sections[row].blocks, level=4))) for row in in_turn]
+    lines = [(entry_of[row], html) for row, html in list(in_turn.items())[: entries.detail.separate]]
 
     def pack(turns: int) -> PackedTable:
         numbers: dict[str, int] = {}
@@ -167,25 +188,36 @@ def _basemap(entries: Entries) -> dict[str, PackedTable]:
     }
 
 
-def _words(
-    rows: ReportRows, entries: Entries, most: int, room: float, small: bool
-) -> tuple[int, dict[str, int], PackedTable]:
-    """How many turns are listed, how many have each of `_EXTRAS`, and those columns."""
-    assets = entries.assets
+class _Words:
+    """The columns of words. Those of the first `most` turns are packed at once, before their room is known."""
 
-    def texts(names: Sequence[str], turns: int) -> PackedTable:
-        return {name: packing.pack_words(assets.words(name, turns)) for name in names}
+    def __init__(self, rows: ReportRows, entries: Entries, most: int, small: bool) -> None:
+        self._assets, self._currency, self._most, self._small = entries.assets, rows.ranking.currency, most, small
+        assets, self._column = entries.assets, cache(self._pack)
+        self._whole = {
+            name: (assets.amounts if name == "cost" else assets.words)(name, most) for name in _ROW + _EXTRAS
+        }
+        self._turn = assets.whole_numbers("turn")
+        self._columns(_ROW, most)
 
-    def row(turns: int) -> PackedTable:
-        cost = packing.pack_amounts(assets.amounts("cost", turns), rows.ranking.currency)
-        return texts(_ROW, turns) | {"cost": cost | (packing.pack_numbers(assets.numbers("cost")) if small else {})}
+    def fitted(self, room: float) -> tuple[int, dict[str, int], PackedTable]:
+        """How many turns are listed, how many have each of `_EXTRAS`, and those columns."""
+        # The top of the list has all of its words, so room is set aside for those first.
+        leading, extras = _most_that_fit(partial(self._columns, _EXTRAS), min(self._most, MOST_EXPLAINED), room / 4)
+        listed, columns = _most_that_fit(partial(self._columns, _ROW), self._most, room - size(extras))
+        described = dict.fromkeys(_EXTRAS, min(leading, listed))
+        for name in _EXTRAS if listed > leading else ():
+            wider = extras | self._columns([name], listed)
+            if size(columns) + size(wider) <= room:
+                extras, described[name] = wider, listed
+        return listed, described, columns | extras
 
-    # The top of the list has all of its words, so room is set aside for those first.
-    leading, extras = _most_that_fit(lambda turns: texts(_EXTRAS, turns), min(most, MOST_EXPLAINED), room / 4)
-    listed, columns = _most_that_fit(row, most, room - size(extras))
-    described = dict.fromkeys(_EXTRAS, min(leading, listed))
-    for name in _EXTRAS if listed > leading else ():
-        wider = extras | texts([name], listed)
-        if size(columns) + size(wider) <= room:
-            extras, described[name] = wider, listed
-    return listed, described, columns | extras
+    def _columns(self, names: Sequence[str], turns: int) -> PackedTable:
+        return {name: self._column(name, turns) for name in names}
+
+    def _pack(self, name: str, turns: int) -> Packed:
+        column = self._whole[name].only(self._turn <= turns)
+        if name != "cost":
+            return packing.pack_words(column)
+        in_full = packing.pack_numbers(self._assets.numbers(name)) if self._small else {}
+        return packing.pack_amounts(column, self._currency) | in_full

@@ -47,11 +47,11 @@ def pack_numbers(values: NDArray[np.float64]) -> Packed:
 
 
 def pack_words(column: Coded) -> Packed:
-    return pack_codes(column.codes) | {"labels": _compress(column.values.encode())}
+    return pack_codes(column.codes) | {"labels": pack_json(column.values)["json"]}
 
 
 def pack_amounts(column: Coded, currency: str) -> Packed:
-    values = [float(number) for number in json.loads(column.values)]
+    values = [float(number) for number in column.values]
     labels = [amount(number, currency) for number in values]
     return pack_codes(column.codes) | {"values": pack_json(values)["json"], "labels": pack_json(labels)["json"]}
 

@@ -20,11 +20,12 @@ from geodecide.reporting.entries import OTHER
 from geodecide.reporting.foundations import swings
 from geodecide.reporting.matrix import matrices
 from geodecide.reporting.rows import report_rows
+from geodecide.reporting.second_thread import second_thread
 from geodecide.store.guard import require_safe_output
 from geodecide.views.forecast import forecast_section
 from geodecide.views.html.basis import basis_section
 from geodecide.views.html.commands import commands
-from geodecide.views.html.embedding import Embedded, embed
+from geodecide.views.html.embedding import Embedded, embed, start_explanations
 from geodecide.views.html.headline import headline_figures
 from geodecide.views.html.rendering import render
 from geodecide.views.html.sections import html
@@ -55,6 +56,10 @@ class Contents:
         if self.years is not None:
             require_years(self.years)
 
+    @property
+    def forecast_years(self) -> int:
+        return self.years or (self.plan.years if self.plan and self.plan.years > 1 else FORECAST_YEARS)
+
 
 @dataclass(frozen=True)
 class Report:
@@ -80,25 +85,31 @@ def report_network(
     """Write the report of a database to `path`, whole or not at all."""
     require_writable(path, (".html", ".htm"))
     require_safe_output(path, database)
-    with rank_network(database, registry, request, lambda done: progress(0.2 * done)) as ranking:
-        total, quality = totals(ranking, TOP), check_quality(ranking)
+    with (
+        rank_network(database, registry, request, lambda done: progress(0.3 * done)) as ranking,
+        second_thread(ranking, contents.plan.memory(len(ranking)) if contents.plan else 0) as other,
+    ):
+        total, years = totals(ranking, TOP), contents.forecast_years
+        checking = other.start(check_quality)
+        forecasting = other.start(_forecast_sections, total, contents)
         plan = None
         if contents.plan:
-            plan = make_plan(ranking, contents.plan, progress=lambda done: progress(0.2 + 0.2 * done))
-        years = contents.years or (len(plan.budgets) if plan and len(plan.budgets) > 1 else FORECAST_YEARS)
+            plan = make_plan(ranking, contents.plan, progress=lambda done: progress(0.3 + 0.3 * done))
+        rows = report_rows(ranking, total.ranked, plan)
+        explaining = start_explanations(rows, other)
         placeholders = plan.placeholders if plan and total.ranked else ranking.placeholders
         moving = swings(ranking, placeholders)
         sections = {
-            **_years_ahead(ranking, total, plan, years, contents),
-            "quality": quality_section(quality),
-            "basis": basis_section(ranking, total.ranked, quality, placeholders, moving),
+            **({"plan": _plan_section(plan)} if plan else {}),
+            **forecasting.result(),
+            "quality": quality_section(checking.result()),
+            "basis": basis_section(ranking, total.ranked, checking.result(), placeholders, moving),
         }
-        progress(0.5)
-        rows = report_rows(ranking, total.ranked, plan)
+        progress(0.7)
         grids = matrices(rows)
         bodies = {name: (section.title, html(section.blocks)) for name, section in sections.items()}
         room = MOST_BYTES - sum(len(body.encode()) for _, body in bodies.values())
-        embedded = embed(rows, grids, room, lambda done: progress(0.5 + 0.5 * done))
+        embedded = embed(rows, grids, explaining, room, lambda done: progress(0.7 + 0.3 * done))
         page = render(
             {
                 "title": contents.title or database.stem,
@@ -136,12 +147,11 @@ def report_network(
         )
 
 
-def _years_ahead(ranking: Ranking, total: Totals, plan: Plan | None, years: int, asked: Contents) -> dict[str, Section]:
-    """The sections of the plan and of the forecast, where there are such."""
-    sections = {"plan": _plan_section(plan)} if plan else {}
-    if asked.years or (total.ranked and has_wear(ranking.evaluation)):
-        sections["forecast"] = forecast_section(forecast_ranking(ranking, years), TOP)
-    return sections
+def _forecast_sections(ranking: Ranking, total: Totals, contents: Contents) -> dict[str, Section]:
+    """The forecast's section by its name, if one was asked for or the ruleset allows one."""
+    if not (contents.years or (total.ranked and has_wear(ranking.evaluation))):
+        return {}
+    return {"forecast": forecast_section(forecast_ranking(ranking, contents.forecast_years), TOP)}
 
 
 def _plan_section(plan: Plan) -> Section:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from html import escape
 from itertools import groupby, pairwise
 from urllib.parse import urlencode
@@ -30,6 +31,8 @@ _LONGEST_CELL = 300
 _LONGEST_LARGE_FIGURE = 9  # characters
 # By a table's name: the selection under which the list holds all of its rows.
 _SELECTIONS = {"funded": "show=funded", "breaches": "show=breach"}
+# Thousands of explanations have most of their words in common. A cell's type decides how it is shown.
+_remembered = lru_cache(maxsize=4096, typed=True)
 
 
 def html(blocks: Sequence[Block]) -> Markup:
@@ -58,8 +61,7 @@ def _block(block: Block, level: int) -> Iterator[str]:
             yield from html_lines(block.blocks, level + 1)
             yield "</div>"
         case Sentence() if block.tone != "hint":
-            words = re.sub("`([^`]+)`", r"<code>\1</code>", escape(block.text))
-            yield f'<p class="{block.tone}">{words}</p>' if block.tone != "plain" else f"<p>{words}</p>"
+            yield _paragraph(block.text, block.tone)
         case Figures():
             is_wordy = any(len(figure.value) > _LONGEST_LARGE_FIGURE for figure in block.figures)
             yield f'<dl class="figures{" wordy" if is_wordy else ""}">'
@@ -73,23 +75,26 @@ def _block(block: Block, level: int) -> Iterator[str]:
             yield chart_html(block, _heading(block.title, level))
 
 
+@_remembered
+def _paragraph(text: str, tone: str) -> str:
+    words = re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))
+    return f'<p class="{tone}">{words}</p>' if tone != "plain" else f"<p>{words}</p>"
+
+
+@_remembered
 def _heading(title: str, level: int) -> str:
     return f"<h{min(level, 6)}>{escape(title)}</h{min(level, 6)}>" if title else ""
 
 
 def _table(table: Table, level: int) -> Iterator[str]:
     sides = [' class="n"' if are_figures(column) else "" for column in zip(*table.rows, strict=True)]
-    headers = "".join(
-        f'<th scope="col"{side}>{escape(_header(header))}</th>'
-        for header, side in zip(table.headers, sides, strict=True)
-    )
+    headers = "".join(map(_header, table.headers, sides))
     is_long = len(table.rows) > _FOLDED_AFTER + 3 and level < 5
     name = f' id="table-{escape(table.name)}"' if table.name else ""
     yield f'<div class="table{" folded" if is_long else ""}"{name}>{_heading(table.caption, level)}'
     yield f'<div class="scroll"><table class="plain"><thead><tr>{headers}</tr></thead><tbody>'
     for row in table.rows:
-        cells = zip(row, table.headers, sides, strict=True)
-        yield f"<tr>{''.join(f'<td{side}>{_cell(cell, header)}</td>' for cell, header, side in cells)}</tr>"
+        yield f"<tr>{''.join(map(_td, row, table.headers, sides))}</tr>"
     yield "</tbody></table></div>"
     controls = []
     if is_long:
@@ -99,8 +104,15 @@ def _table(table: Table, level: int) -> Iterator[str]:
     yield f'<p class="live controls">{" ".join(controls)}</p></div>' if controls else "</div>"
 
 
-def _header(header: str) -> str:
-    return "Rank" if header == "#" else header[:1].upper() + header[1:]
+@_remembered
+def _header(header: str, side: str) -> str:
+    words = "Rank" if header == "#" else header[:1].upper() + header[1:]
+    return f'<th scope="col"{side}>{escape(words)}</th>'
+
+
+@_remembered
+def _td(cell: Cell, header: str, side: str) -> str:
+    return f"<td{side}>{_cell(cell, header)}</td>"
 
 
 def _cell(cell: Cell, header: str) -> str:
