@@ -15,6 +15,8 @@ from geodecide.store.snapshot import Snapshot
 
 DAYS_A_YEAR = 365.25
 DAY = timedelta(1)
+# Failures in fewer different years than this, such as those of one stormy winter, do not show how long the record is.
+_LEAST_YEARS_WITH_FAILURES = 5
 
 # In a table of failures, any date is the failure's.
 _LOGGED_ON = replace(
@@ -91,6 +93,19 @@ def covered_period(
     if period.last < period.first:
         raise InputError(f"--from {start} is after {f'today, {today}' if period.last == today else f'--to {end}'}.")
     return period
+
+
+def require_evident_period(workspace: Workspace, snapshot: Snapshot, log: Log, period: Period) -> None:
+    """Refuse a period that was taken from the failures of a few years, where the inspections cover more."""
+    if workspace.value(f"SELECT count(DISTINCT year(failed_on)) FROM {log.table}") >= _LEAST_YEARS_WITH_FAILURES:
+        return
+    first, last = workspace.rows(f"SELECT year(min(day)), year(max(day)) FROM ({snapshot.events('inspections')})")[0]
+    if first and (first < period.first.year or last > period.last.year):
+        raise InputError(
+            f"The failures on the record are all from {period}, and its inspections reach beyond that."
+            " Say in which years failures were being recorded, quiet years included, as in"
+            f" --from {min(first, period.first.year)} --to {max(last, period.last.year)}."
+        )
 
 
 def _day(given: date | int | str, option: str, day_of_year: str) -> date:

@@ -11,7 +11,7 @@ from geodecide.calibration.backtest import Backtest, backtest, choose_ranking_da
 from geodecide.calibration.days import failure_days
 from geodecide.calibration.evidence import FittedRows
 from geodecide.calibration.fitting import fit_rates
-from geodecide.calibration.log import Log, Period, covered_period, read_log, recorded_failures
+from geodecide.calibration.log import Log, Period, covered_period, read_log, recorded_failures, require_evident_period
 from geodecide.calibration.observations import observe, read_assets, read_days, without_idle_models
 from geodecide.calibration.results import Fit
 from geodecide.calibration.unknowns import Unknowns
@@ -102,6 +102,8 @@ def calibrate_network(
             method, unknowns = without_idle_models(method), Unknowns.of(method.program)
             log = given_log or recorded_failures(workspace, snapshot, database)
             period = covered_period(workspace, log, *years, request.as_of)
+            if years == (None, None):
+                require_evident_period(workspace, snapshot, log, period)
             assets = read_assets(workspace, snapshot)
             if not (snapshot.stored_as(GRADE) and workspace.exists(f"FROM {assets}")):
                 raise InputError(_no_grades(database, None))

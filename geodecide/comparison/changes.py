@@ -44,13 +44,16 @@ class Comparison(Result):
     workspace: Workspace
     before: Side
     after: Side
-    same_scale: bool
-    """False for losses against scores, or for two currencies. `risk_change` is then empty."""
     top: int
     table: str
     """How each asset moved."""
     details: "_Details"
     remarks: Sequence[str]
+
+    @property
+    def other_scale(self) -> str | None:
+        """Why the two files' risks cannot be subtracted, if they cannot. `risk_change` is then empty."""
+        return _other_scale(self.before, self.after)
 
     def require_safe_output(self, path: Path) -> None:
         require_safe_output(path, None, self.before.path, self.after.path)
@@ -90,7 +93,7 @@ class Comparison(Result):
 
     @property
     def currencies(self) -> Mapping[str, str]:
-        shared = self.same_scale and self.after.is_loss
+        shared = not self.other_scale and self.after.is_loss
         return dict.fromkeys(("risk_before", "risk_after", "risk_change"), self.after.currency or "") if shared else {}
 
     def _rows(self, condition: str, order: str, limit: int) -> list[dict[str, Any]]:
@@ -109,15 +112,41 @@ def compare(
         old, new = (read_ranking(workspace, Path(path), outputs, Answers(**answers)) for path in (before, after))
         first, second = _side(workspace, old), _side(workspace, new)
         kinds = _shared_kinds(workspace, old, new)
-        same_scale = {first.is_loss, second.is_loss} != {True, False} and len(
-            {first.currency, second.currency} - {None}
-        ) < 2
-        if not same_scale:  # one file has these and the other has not, which explains no move
+        same_scale = not _other_scale(first, second)
+        if not same_scale:  # nor do these compare, so they explain no move
             kinds = {name: kind for name, kind in kinds.items() if name not in LOSS}
         compared = {name: kind for name, kind in kinds.items() if kind}
         table = workspace.create("moves", _moves(old, new, compared, top, same_scale))
-        remarks = [*old.remarks, *new.remarks, *_doubts(workspace, table, kinds)]
-        return Comparison(workspace, first, second, same_scale, top, table, _Details(old, new, compared), remarks)
+        if restored := list(_restore_zeros(workspace, table, old, new)):
+            table = workspace.create("moves", _moves(old, new, compared, top, same_scale))
+        remarks = [*old.remarks, *new.remarks, *restored, *_doubts(workspace, table, kinds)]
+        return Comparison(workspace, first, second, top, table, _Details(old, new, compared), remarks)
+
+
+def _other_scale(before: Side, after: Side) -> str | None:
+    if {before.is_loss, after.is_loss} == {True, False}:
+        return "One file holds expected losses and the other scores"
+    if len({before.currency, after.currency} - {None}) == 2:
+        return "The files are in different currencies"
+    if False in (before.is_loss, after.is_loss) and len({before.fingerprint, after.fingerprint} - {None}) == 2:
+        return "The files hold scores by different rules"
+    return None
+
+
+def _restore_zeros(workspace: Workspace, moves: str, old: RankingFile, new: RankingFile) -> Iterator[str]:
+    """A spreadsheet takes the id 007 for a number, and saves 7. Where such a pair can only be one asset, give it the
+    longer id in both files, and yield a remark."""
+    twins = workspace.create(
+        "twins",
+        "SELECT ltrim(asset_id, '0') AS digits, arg_min(asset_id, strlen(asset_id)) AS short,"
+        f" arg_max(asset_id, strlen(asset_id)) AS padded FROM {moves}"
+        " WHERE change IN ('new', 'removed') AND regexp_full_match(asset_id, '[0-9]+')"
+        " GROUP BY 1 HAVING count(*) = 2 AND count(DISTINCT change) = 2 AND short = digits",
+    )
+    for short, padded in workspace.rows(f"SELECT short, padded FROM {twins} ORDER BY 2 LIMIT 1"):
+        for file in (old, new):
+            workspace.run(f"UPDATE {file.table} SET asset_id = padded FROM {twins} WHERE asset_id = short")
+        yield f"Ids that have lost their leading zeros are matched: '{short}' is taken to be '{padded}'."
 
 
 def _side(workspace: Workspace, file: RankingFile) -> Side:

@@ -82,10 +82,8 @@ def _why(row: Mapping[str, Any]) -> str:
 
 def _show_total(comparison: Comparison, totals: Mapping[str, tuple[int, float]]) -> None:
     before, after = comparison.before, comparison.after
-    if not comparison.same_scale:
+    if cause := comparison.other_scale:
         say()
-        scales = "One file holds expected losses and the other scores"
-        cause = scales if before.is_loss != after.is_loss else "The files are in different currencies"
         say(f"{cause}, so only the ranks compare.", "yellow")
         return
     difference = sum(risk for _, risk in totals.values())

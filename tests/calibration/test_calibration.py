@@ -159,8 +159,17 @@ def test_with_no_log_the_failures_are_those_on_the_record(network, log, run):
     recorded, logged = (calibrate(database, source, 2010, 2019) for source in (None, failures))
     assert recorded.fit == logged.fit and recorded.fit.failures == 3 and recorded.remarks == logged.remarks == []
     assert "movement_factor" not in recorded.fit.factors  # No repair is recorded, but nothing was seen to move.
-    assert "taken to cover 2012-01-01 to 2016-12-31" in run("calibrate", database, "--as-of", "2017-06-01").err
+    open_ended = run("calibrate", database, "--from", 2012, "--as-of", "2017-06-01")
+    assert "taken to cover 2012-01-01 to 2016-12-31" in open_ended.err
     assert "no failures on its record" in run("calibrate", database, "--revision", 1).err
+
+
+def test_one_stormy_winter_is_not_taken_for_the_whole_record(network, log, write, run):
+    database = network([asset(at, "C") for at in range(30)])
+    inspections = write("inspections.csv", "asset_id,inspected_on,grade\n0,2019-05-01,C\n")
+    assert run("import", database, inspections, log(*((at, "2014-02-01") for at in range(20)))).code == 0
+    refused = run("calibrate", database)
+    assert refused.code == 2 and "--from 2009 --to 2019" in prose(refused.err)
 
 
 def test_a_log_takes_a_map_or_columns(network, write, run):

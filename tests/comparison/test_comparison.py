@@ -188,13 +188,26 @@ def test_an_edit_to_an_export_is_checked_like_any_file(exports, write, run, old,
     assert message in run("compare", exports / "before.csv", edited).err
 
 
-def test_ids_that_a_spreadsheet_took_for_numbers_are_pointed_out(write, run):
-    result = run(
-        "compare",
-        write("a.csv", "rank,asset_id,risk\n1,007,5\n"),
-        write("b.csv", "rank,asset_id,risk\n1,7,5\n"),
+@pytest.mark.parametrize("order", [1, -1])
+def test_ids_that_a_spreadsheet_took_for_numbers_are_matched_where_they_can_be(write, order):
+    files = (
+        write("a.csv", "rank,asset_id,risk\n1,007,5\n2,08,4\n3,008,3\n"),
+        write("b.csv", "rank,asset_id,risk\n1,7,5\n2,8,4\n"),
     )
-    assert "'007' is removed and '7' is new" in result.err
+    with compare(*files[::order]) as comparison:
+        assert {row["asset_id"] for row in comparison.rows() if row["change"] == "unchanged"} == {"007"}
+        assert len(comparison.rows()) == 4
+        assert "'7' is taken to be '007'" in comparison.remarks[0] and "for numbers" in comparison.remarks[1]
+
+
+def test_scores_by_different_rules_are_not_subtracted(write):
+    header = "rank,asset_id,risk,annual_probability,fingerprint\n"
+    first, same, other = (
+        write(f"{at}.csv", f"{header}1,a,{risk},,{rules}\n") for at, (risk, rules) in enumerate(["5x", "7x", "7y"])
+    )
+    for later, change in ((same, 2), (other, None)):
+        with compare(first, later) as comparison:
+            assert comparison.rows()[0]["risk_change"] == change
 
 
 def test_the_stated_decimal_mark_is_for_the_file_that_needs_it(write, run):
