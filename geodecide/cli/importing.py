@@ -23,6 +23,9 @@ def import_files(
         Literal["same", "different"] | None,
         typer.Option(metavar="ANSWER", help="Whether a new 7 and a known 007 are the same, or different."),
     ] = None,
+    keep_headers: Annotated[
+        bool, typer.Option("--keep-headers", help="Keep headers that only look like known columns as your own.")
+    ] = False,
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Load the valid rows, and write the others beside the database.")
     ] = False,
@@ -45,8 +48,8 @@ def import_files(
         return
     with progress("Importing", total=None):
         results = importing.import_files(
-            database, *files, asset_type=asset_type, on=on, similar_ids=similar_ids, skip_invalid=skip_invalid,
-            dry_run=dry_run, by=by, why=why, **vars(answers),
+            database, *files, asset_type=asset_type, on=on, similar_ids=similar_ids, keep_headers=keep_headers,
+            skip_invalid=skip_invalid, dry_run=dry_run, by=by, why=why, **vars(answers),
         )  # fmt: skip
     show_import(results, dry_run=dry_run)
     for complaint in context.obj.complaints:

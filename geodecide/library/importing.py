@@ -20,6 +20,7 @@ def import_files(
     asset_type: str | None = None,
     on: date | str | None = None,
     similar_ids: SimilarIds | None = None,
+    keep_headers: bool = False,
     skip_invalid: bool = False,
     dry_run: bool = False,
     by: str | None = None,
@@ -34,7 +35,9 @@ def import_files(
     if similar_ids not in (None, "same", "different"):
         raise InputError(f"similar_ids takes 'same' or 'different', not {similar_ids!r}.")
     day = None if on is None else _read_day(on)
-    options = importing.ImportOptions(Answers(**answers), asset_type, day, similar_ids, skip_invalid, dry_run, by, why)
+    options = importing.ImportOptions(
+        Answers(**answers), asset_type, day, similar_ids, keep_headers, skip_invalid, dry_run, by, why
+    )
     paths = [Path(file) for file in files]
     return importing.import_files(Path(database), paths, _declarations(), options)
 

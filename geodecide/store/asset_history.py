@@ -58,6 +58,7 @@ class _Row:
     """By kind of event."""
     values: Mapping[str, Any]
     deletes: bool
+    replaces_work: bool
 
 
 def _rows(record: Record, layout: Layout, asset_ids: Collection[str]) -> Iterator[tuple[str, _Row]]:
@@ -66,7 +67,8 @@ def _rows(record: Record, layout: Layout, asset_ids: Collection[str]) -> Iterato
     sources = {source.number: source for source in layout.sources}
     cells = [
         *(ID, SOURCE, LINE),
-        *(["[]", "TRUE"] if layout.kind == "file" else [CLEARED, EXISTS]),
+        CLEARED if layout.has(CLEARED) else "[]",
+        "TRUE" if layout.kind == "file" else EXISTS,
         *(day_of(day, layout.types) for day in _DAYS.values()),
         *(_shown(layout, header, record.types[header]) for header in headers),
     ]
@@ -75,7 +77,8 @@ def _rows(record: Record, layout: Layout, asset_ids: Collection[str]) -> Iterato
         days = {kind: day for kind, day in zip(_DAYS, rest, strict=False) if day}
         given = zip(headers, names, rest[len(_DAYS) :], strict=True)
         values = {name: value for header, name, value in given if value is not None or header in cleared}
-        yield asset_id, _Row(sources[source], line, days, values, exists is False)
+        replaces_work = layout.kind == "record" and "work" in days and record.header("treatment") in cleared
+        yield asset_id, _Row(sources[source], line, days, values, exists is False, replaces_work)
 
 
 def _shown(layout: Layout, header: str, sql_type: str) -> str:
@@ -101,6 +104,9 @@ def _entries(rows: list[_Row], revisions: Mapping[int, Revision], as_of: date, l
                 values = {name: value for name, value in values.items() if before.get(name) != value}
                 if not values and (is_known or (not day and row.days)):
                     continue
+            if row.replaces_work and kind == "work":
+                earlier = (entry for _, entry in placed if (entry.kind, entry.day) == (kind, day))
+                values["replaces"] = ", ".join(str(entry.values.get("treatment") or "a work") for entry in earlier)
             if (day or date.min) <= as_of and (day or source.known_on <= last_news):
                 entry = Entry(
                     day, kind, values, revision.number, source.name, source.recorded_on, revision.by, revision.why

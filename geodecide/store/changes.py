@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 from geodecide.db import sql
+from geodecide.formats.reading.event_details import is_detail
 from geodecide.store.database import ASSETS
-from geodecide.store.events import DATE_COLUMNS
+from geodecide.store.events import DATE_COLUMNS, EVENT_DAY, EventKind, events
 from geodecide.store.record import Layout, Record
 from geodecide.store.register import is_shape
-from geodecide.store.revising import Writer
+from geodecide.store.revising import Writer, assets_of_change
 from geodecide.store.revisions import Revision
 from geodecide.store.roles import OVERRIDE, role_of, severity
+from geodecide.store.scope import Scope
 from geodecide.store.sources import COMPLETED, DAY, EVENT_DAYS, ID, INSPECTED, Source, day_of
 from geodecide.store.today import Differences, stored_id
 
@@ -52,7 +54,7 @@ class Changes:
     worse: Sequence[ColumnChange] = ()
     better: Sequence[ColumnChange] = ()
     changed: Sequence[ColumnChange] = ()
-    """The other values of known assets that changed, less the dates of events."""
+    """The other values of known assets that changed, less the dates and details of events."""
     replaced_corrections: Sequence[ColumnChange] = ()
     passed_over: Sequence[ColumnChange] = ()
     still_deleted: int = 0
@@ -65,13 +67,15 @@ def finish(writer: Writer) -> Changes:
     unsaved = record.revisions[len(writer.saved.revisions) : -1]
     before = record.at(record.revision - 1)
     worse, better, changed = _moves(record, differences)
+    corrected = record.has_corrections or before.has_corrections
+    scope = Scope(writer.today, assets_of_change(before, record)) if corrected else None
     return Changes(
         record.revisions[-1],
         next((revision for revision in unsaved if revision.kind == "correction"), None),
         differences.added,
         differences.removed,
-        _events_only_in(record, before),
-        _events_only_in(before, record),
+        _events_only_in(record, before, scope),
+        _events_only_in(before, record, scope),
         sum(_planned(record, source) for source in writer.staged),
         worse,
         better,
@@ -104,7 +108,7 @@ def _moves(record: Record, differences: Differences) -> tuple[list[ColumnChange]
     for header, number in differences.changed.items():
         name, rows = record.names.get(header, ""), _changed(differences, header)
         is_part_of_new_override = name in OVERRIDE[1:] and record.header(OVERRIDE[0]) in differences.changed
-        if name in EVENT_DAYS or name == "treatment" or is_part_of_new_override:
+        if name in EVENT_DAYS or name == "treatment" or is_detail(header) or is_part_of_new_override:
             continue
         if role_of(name) == "finding":
             before, after = (severity(name, side, record.types[header]) for side in ("before", "after"))
@@ -138,30 +142,47 @@ def _replaced_corrections(record: Record, differences: Differences) -> list[Colu
     return replaced
 
 
-def _events_only_in(record: Record, other: Record) -> dict[str, int]:
-    """How many events of each kind one state of the record has that another lacks."""
+def _events_only_in(record: Record, other: Record, scope: Scope | None) -> dict[str, int]:
+    """How many events of each kind one state of the record has that another lacks.
+
+    `scope` has the assets concerned, where corrections may have taken events back. Otherwise only the sources that
+    the other lacks are looked at.
+    """
     further = {source.table for source in record.sources if source not in other.sources}
     counts = {}
-    for kind, name in DATE_COLUMNS.items():
-        ours, theirs = _event_hashes(record, name, further), _event_hashes(other, name, None)
+    for kind in DATE_COLUMNS:
+        if scope:
+            ours, theirs = (_standing_event_hashes(state, kind, scope) for state in (record, other))
+        else:
+            ours, theirs = _event_hashes(record, kind, further), _event_hashes(other, kind, None)
         if ours:
             lacking = f" ANTI JOIN ({theirs}) USING (event)" if theirs else ""
             counts[kind] = record.workspace.value(f"SELECT count(DISTINCT event) FROM ({ours}){lacking}")
     return {kind: number for kind, number in counts.items() if number}
 
 
-def _event_hashes(record: Record, date_column: str, tables: Collection[str] | None) -> str:
-    """A query of a number for each `event` that has such a date, in these layouts or in all. Empty if none has."""
-    day, treatment = (
-        EVENT_DAYS[date_column],
-        (record.header("treatment") or "") if date_column == "completed_on" else "",
-    )
+def _treatment_header(record: Record, kind: EventKind) -> str:
+    """The header that tells a day's events apart, which only works have."""
+    return (record.header("treatment") or "") if kind == "works" else ""
+
+
+def _event_hashes(record: Record, kind: EventKind, tables: Collection[str] | None) -> str:
+    """A query of a number for each `event` of a kind, in these layouts or in all. Empty if none has any."""
+    day = EVENT_DAYS[DATE_COLUMNS[kind]]
     return " UNION ALL ".join(
-        f"SELECT hash({ID}, {day}, {layout.value(treatment, 'VARCHAR')}) AS event FROM {layout.rows}"
-        f" WHERE {day} IS NOT NULL"
+        f"SELECT hash({ID}, {day}, {layout.value(_treatment_header(record, kind), 'VARCHAR')}) AS event"
+        f" FROM {layout.rows} WHERE {day} IS NOT NULL"
         for layout in record.layouts
         if layout.has(day) and (tables is None or layout.sources[0].table in tables)
     )
+
+
+def _standing_event_hashes(record: Record, kind: EventKind, scope: Scope) -> str:
+    """The same for the scope's assets, less the events that a correction took back or replaced."""
+    header = _treatment_header(record, kind)
+    treatment = f"{sql.name(header) if header else 'NULL'}::VARCHAR"
+    standing = events(record, kind, [header] if header else [], scope)
+    return f"SELECT hash({ID}, {EVENT_DAY}, {treatment}) AS event FROM ({standing})"
 
 
 def _planned(record: Record, source: Source) -> int:

@@ -12,21 +12,23 @@ from pathlib import Path
 
 from geodecide.contract.columns import Column
 from geodecide.contract.errors import InputError
-from geodecide.contract.standard import ASSET_TYPE, INSPECTED_ON
+from geodecide.contract.standard import ASSET_TYPE, CHAINAGE_END, CHAINAGE_START, INSPECTED_ON
 from geodecide.db import sql
 from geodecide.db.workspace import Workspace
 from geodecide.formats.files import printable, whole_file
 from geodecide.formats.reading.answers import NO_ANSWERS, Answers
 from geodecide.formats.reading.asset_types import asset_type_of
+from geodecide.formats.reading.event_details import detail_names
 from geodecide.formats.reading.headers import Match
 from geodecide.formats.reading.registers import read_register, register_columns
 from geodecide.formats.reading.table import Table
 from geodecide.formats.text import fold
-from geodecide.store import changes, database, incoming
+from geodecide.store import changes, database, event_lists, incoming, known_places
 from geodecide.store.changes import Changes
+from geodecide.store.event_lists import AssetRows
 from geodecide.store.known_assets import KnownAssets, SimilarIds
 from geodecide.store.revising import Writer, revising
-from geodecide.store.sources import LINE
+from geodecide.store.sources import CLEARED, LINE
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class ImportOptions:
     on: date | None = None
     """The date of the inspection that a file's undated rows record."""
     similar_ids: SimilarIds | None = None
+    keep_headers: bool = False
+    """Whether a header that looks like a declared column is one of the user's own."""
     skip_invalid: bool = False
     dry_run: bool = False
     by: str | None = None
@@ -76,6 +80,9 @@ class _Checked:
     rejected: int
     added: int
     updated: int
+    asset_rows: AssetRows | None
+    stale_metres: str | None
+    """A table of the lines that take away their assets' `chainage_start` and `chainage_end`."""
 
 
 def import_files(
@@ -103,7 +110,7 @@ def import_files(
         for table in tables:
             incoming.prepare(table, stored, declarations.outputs)
         with revising(workspace, target, create=True) as writer:
-            checked = _check(KnownAssets.of(writer.record), tables, options)
+            checked = _check(KnownAssets.of(writer.record), tables, stored, options)
             rejects = [
                 _write_rejects(file.table, path, at, rejects_files) if file.rejected and not options.dry_run else None
                 for at, file in enumerate(checked)
@@ -147,26 +154,13 @@ def _stored_types(path: Path) -> dict[str, str]:
         return workspace.types(database.ASSETS) if found else {}
 
 
-def _check(known: KnownAssets, tables: Sequence[Table], options: ImportOptions) -> list[_Checked]:
-    """Hold each file against the assets known before it, and take out its invalid rows."""
-    checked = []
-    for table in tables:
-        known.refuse_row_numbers(table)
-        known.settle_twins(table, options.similar_ids)
-        known.drop_types_of_events(table)
-        incoming.keep_with_events(table)
-        known.keep_lengths(table)
-        if options.on:
-            _date_as_inspection(table, options.on)
-        incoming.report_rows(table, date.today())
-        complaint = table.complaint()
-        invalid = f"{LINE} IN (SELECT line FROM {table.problems})"
-        rejected = table.workspace.value(f"DELETE FROM {table.name} WHERE {invalid}") if complaint else 0
-        if ASSET_TYPE.name in table.matches and not table.matches[ASSET_TYPE.name].chosen:
-            known.refuse_guessed_retyping(table)
-        if options.asset_type is not None:
-            known.give_type(table, options.asset_type)
-        checked.append(_Checked(table, complaint, rejected, *known.learn(table)))
+def _check(
+    known: KnownAssets, tables: Sequence[Table], stored: Collection[str], options: ImportOptions
+) -> list[_Checked]:
+    """Hold each file against the assets known before it, and take out its invalid rows. Registers go first."""
+    in_turn = sorted(tables, key=lambda table: ASSET_TYPE.name not in table.matches)
+    by_name = {table.name: _check_file(known, table, stored, options) for table in in_turn}
+    checked = [by_name[table.name] for table in tables]
     complaints = "\n".join(file.complaint for file in checked if file.complaint)
     if "in a map" in complaints:
         complaints += "\n`--write-map FILE` lists the words to recode."
@@ -179,6 +173,37 @@ def _check(known: KnownAssets, tables: Sequence[Table], options: ImportOptions) 
     for file in checked:
         _require_types(file, known.untyped(file.table))
     return checked
+
+
+def _check_file(known: KnownAssets, table: Table, stored: Collection[str], options: ImportOptions) -> _Checked:
+    is_typed = ASSET_TYPE.name in table.matches or options.asset_type is not None
+    known.refuse_row_numbers(table)
+    known.settle_twins(table, options.similar_ids)
+    events = event_lists.find_event_rows(table, known, is_typed)
+    lists_events = bool(events and events.is_whole_file)
+    if not options.keep_headers:
+        details = detail_names([*table.matches, *table.likely]) if lists_events else ()
+        incoming.require_likely_headers(table, stored, details)
+    known_places.check_against_network(table, known, lists_events)
+    if options.on:
+        _date_as_inspection(table, options.on)
+    incoming.report_rows(table, date.today(), lists_events)
+    complaint = table.complaint()
+    invalid = f"{LINE} IN (SELECT line FROM {table.problems})"
+    rejected = table.workspace.value(f"DELETE FROM {table.name} WHERE {invalid}") if complaint else 0
+    if ASSET_TYPE.name in table.matches and not table.matches[ASSET_TYPE.name].chosen:
+        known.refuse_guessed_retyping(table)
+    if options.asset_type is not None:
+        known.give_type(table, options.asset_type)
+    asset_rows = event_lists.take_asset_rows(table, known, events) if events else None
+    if events:
+        event_lists.keep_with_events(table, events)
+    if not lists_events:
+        known_places.keep_extents(table, known, is_typed)
+    known.keep_lengths(table)
+    stale_metres = known_places.stale_metres(table, known)
+    added, updated = known.learn(table, asset_rows and asset_rows.table)
+    return _Checked(table, complaint, rejected, added, updated, asset_rows, stale_metres)
 
 
 def _date_as_inspection(table: Table, day: date) -> None:
@@ -211,8 +236,10 @@ def _write(writer: Writer, checked: Sequence[_Checked], options: ImportOptions) 
     names = [printable(file.table.path.name) for file in checked]
     revision = writer.begin("import", ", ".join(names), options.by, options.why)
     for file, name in zip(checked, names, strict=True):
+        if file.asset_rows:
+            writer.add("file", name, file.asset_rows.table, file.asset_rows.matches)
         if file.added or file.updated:
-            writer.add("file", name, file.table.name, file.table.matches)
+            writer.add("file", name, *_rows_to_save(writer, file))
         # Its place is kept twice, since the database may move with its files or without them.
         place = file.table.path.resolve()
         folder = writer.record.path.resolve().parent
@@ -224,11 +251,23 @@ def _write(writer: Writer, checked: Sequence[_Checked], options: ImportOptions) 
     return changes.finish(writer)
 
 
+def _rows_to_save(writer: Writer, file: _Checked) -> tuple[str, dict[str, Match]]:
+    """A file's rows and columns as `Writer.add` takes them."""
+    table = file.table
+    if not file.stale_metres:
+        return table.name, table.matches
+    ends = {column.name: Match(column.name, column) for column in (CHAINAGE_START, CHAINAGE_END)}
+    absent = "".join(f", NULL::DOUBLE AS {name}" for name in ends if name not in table.matches)
+    headers = sql.literals(["", *(match.header for match in writer.stored_columns(ends).values())])
+    cleared = f"CASE WHEN {LINE} IN (FROM {file.stale_metres}) THEN [{headers}] ELSE [''] END"
+    return f"(SELECT *{absent}, {cleared} AS {CLEARED} FROM {table.name})", table.matches | ends
+
+
 def _write_rejects(table: Table, path: Path, position: int, pending: ExitStack) -> Path:
     """Write the rows that have problems beside the database, in a file that appears once the import has succeeded."""
     names = (f"{table.path.stem}-rejects{f'-{serial + 1}' if serial else ''}.csv" for serial in count(position))
     rejects = next(file for file in map(path.with_name, names) if not file.exists())
-    cells = (f"{sql.inert(f'{sql.name(h)}::VARCHAR')} AS {sql.name(sql.inert_name(h))}" for h in table.cells.headers)
+    cells = (f"{sql.inert(f'({sql.name(h)}::VARCHAR)')} AS {sql.name(sql.inert_name(h))}" for h in table.cells.headers)
     problems = (
         f"SELECT line AS {LINE}, string_agg(concat_ws(': ', header, problem), ' ' ORDER BY header)"
         f' AS "geodecide problem" FROM {table.problems} GROUP BY 1'

@@ -2,25 +2,26 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from datetime import date
 
 from geodecide.contract.errors import InputError
 from geodecide.contract.standard import (
     ASSET_ID,
-    ASSET_TYPE,
     BUILT_ON,
     FAILED_ON,
     GEOMETRY,
+    GRADE,
     INSPECTED_ON,
     RETIRED_ON,
     STANDARD_COLUMNS,
     TREATMENT,
 )
 from geodecide.db import sql
+from geodecide.formats.reading.event_details import PLACE
+from geodecide.formats.reading.headers import squeeze
+from geodecide.formats.reading.likely_matches import likely_offer
 from geodecide.formats.reading.table import Table
-from geodecide.formats.text import first_few, fold
-from geodecide.formats.wording import listed
+from geodecide.formats.text import first_few
 from geodecide.store.sources import EVENT_DAYS, LINE, OWN_COLUMNS
 
 # The columns of an exported list that the rules worked out, whatever the ruleset.
@@ -29,12 +30,9 @@ _RESULTS = frozenset({
     "committed", "as_of", "fingerprint", "revision",
 })  # fmt: skip
 
-# In a list of works or of failures, these describe the job or the slip, and not the asset.
-_PLACE = "name latitude longitude easting northing geometry chainage chainage_start chainage_end"
-_OF_THE_EVENT = {
-    "work": frozenset(f"cost length {_PLACE}".split()),
-    "failure": frozenset(f"cost consequence length height angle {_PLACE}".split()),
-}
+_NO_PART_IN_THE_RANK = frozenset({
+    *PLACE, "asset_id", "asset_type", "route", "side", "built_on", "override_reason", "override_by", "technique",
+})  # fmt: skip
 
 
 def prepare(table: Table, stored: Mapping[str, str], outputs: Collection[str]) -> None:
@@ -57,9 +55,13 @@ def prepare(table: Table, stored: Mapping[str, str], outputs: Collection[str]) -
     _leave_out_results(table, stored, outputs)
 
 
-def report_rows(table: Table, today: date) -> None:
-    """Add to the table's problems: duplicate ids, a row of totals, and events that have not happened yet."""
-    _report_duplicates(table)
+def report_rows(table: Table, today: date, lists_events: bool) -> None:
+    """Add to the table's problems: duplicate ids, a row of totals, and events that have not happened yet.
+
+    In a file that only `lists_events`, works or failures, an id may stand on any number of rows.
+    """
+    if not lists_events or GRADE.name in table.matches:
+        _report_duplicates(table, lists_events)
     table.report(
         table.matches[ASSET_ID.name].header,
         "'this looks like a row of totals, not an asset. Remove it.'",
@@ -82,36 +84,24 @@ def event_dates(table: Table) -> list[str]:
     return [name for name in EVENT_DAYS if name in table.matches]
 
 
-def _event_kind(table: Table) -> str | None:
-    """`work` or `failure` for a file that lists only those, and None for a register or a round of inspections."""
-    dates = event_dates(table)
-    if not dates or INSPECTED_ON.name in dates or ASSET_TYPE.name in table.matches:
-        return None
-    return "failure" if dates == [FAILED_ON.name] else "work"
+def require_likely_headers(table: Table, stored: Collection[str], details: Collection[str]) -> None:
+    """Ask about each header that looks like a column on which the list may depend, before it is ranked without.
 
-
-def keep_with_events(table: Table) -> None:
-    """In a list of works or failures, rename the columns that describe the event, unless the user chose them."""
-    kind = _event_kind(table)
-    if kind is None:
+    A header that the database keeps already, among its `stored` ones, was settled when it first came. So was any
+    that a map leaves out. `details` are the columns that would only describe a work or a failure.
+    """
+    if table.instructions.answers.map:
         return
-    dated = " OR ".join(f"{name} IS NOT NULL" for name in event_dates(table))
-    taken = set(map(fold, table.matches))
-    renamed = {
-        name: f"{kind}_{fold(name)}"
-        for name, match in table.matches.items()
-        if fold(name) in _OF_THE_EVENT[kind] and not match.chosen and f"{kind}_{fold(name)}" not in taken
+    unsettled = {squeeze(match.header) for match in table.matches.values()} - set(map(squeeze, stored))
+    doubts = {
+        name: header
+        for name, header in table.likely.items()
+        if squeeze(header) in unsettled and name not in _NO_PART_IN_THE_RANK and name not in details
     }
-    if not renamed or not table.workspace.exists(f"FROM {table.name} WHERE {dated}"):
-        return
-    for name, new_name in renamed.items():
-        match = table.matches.pop(name)
-        table.matches[new_name] = replace(match, column=replace(match.column, name=new_name))
-        table.workspace.run(f"ALTER TABLE {table.name} RENAME COLUMN {sql.name(name)} TO {sql.name(new_name)}")
-    table.remarks.append(
-        f"{table.path} lists {kind}s, so {listed([*renamed])} did not change the assets' own: see"
-        f" {listed([*renamed.values()])}. To change the assets' own, name the column with --column."
-    )
+    if doubts:
+        offers = (f"{table.path}: {likely_offer(name, header)}" for name, header in doubts.items())
+        ending = "To keep such a header as a column of your own, add --keep-headers. Nothing was imported."
+        raise InputError("\n".join([*offers, ending]))
 
 
 def _is_exported_list(headers: set[str], stored: Collection[str]) -> bool:
@@ -144,7 +134,7 @@ def _leave_out_results(table: Table, stored: Collection[str], outputs: Collectio
     )
 
 
-def _report_duplicates(table: Table) -> None:
+def _report_duplicates(table: Table, lists_events: bool) -> None:
     """An id may stand on several rows only if each is dated, and no two differ about the same event."""
     workspace, dates = table.workspace, event_dates(table)
     event = ", ".join(["asset_id", *dates, *({TREATMENT.name} & table.matches.keys())])
@@ -154,7 +144,7 @@ def _report_duplicates(table: Table) -> None:
         ids = f"SELECT asset_id FROM {table.name} GROUP BY 1 HAVING count(*) > 1 AND bool_or({undated})"
         faulty.append(f"SELECT {LINE}, asset_id FROM {table.name} WHERE asset_id IN ({ids})")
     any_twice = f"SELECT count(DISTINCT hash({event})) < count(*) FROM {table.name}"
-    if dates and _event_kind(table) is None and workspace.value(any_twice):
+    if dates and not lists_events and workspace.value(any_twice):
         twice = f"SELECT hash({event}) FROM {table.name} GROUP BY 1 HAVING count(*) > 1"
         content = f"hash({', '.join(map(sql.name, table.matches))})"
         faulty.append(

@@ -1,17 +1,18 @@
 """Telling which of a file's rows are about assets that the database already has."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from geodecide.contract.columns import Column
 from geodecide.contract.errors import InputError, suggestion
-from geodecide.contract.standard import ASSET_ID, ASSET_TYPE, GEOMETRY, GRADE, INSPECTED_ON, LENGTH
+from geodecide.contract.standard import ASSET_ID, ASSET_TYPE, GEOMETRY, LENGTH
 from geodecide.db import sql
 from geodecide.db.workspace import Workspace
 from geodecide.formats.reading.headers import Match, column_option
 from geodecide.formats.reading.table import Table
 from geodecide.formats.wording import count
-from geodecide.store import database, incoming
+from geodecide.store import database
 from geodecide.store.record import Record, cast
 from geodecide.store.register import Register
 from geodecide.store.sources import LINE, id_text
@@ -97,19 +98,6 @@ class KnownAssets:
             f"UPDATE {table.name} SET asset_type = {wanted} WHERE asset_type IS NULL AND asset_id NOT IN ({typed})"
         )
 
-    def drop_types_of_events(self, table: Table) -> None:
-        """A list of works or failures that only repeats its assets' types is still such a list, and no register."""
-        dates = incoming.event_dates(table)
-        if not dates or ASSET_TYPE.name not in table.matches or {INSPECTED_ON.name, GRADE.name} & table.matches.keys():
-            return
-        undated = " AND ".join(f"new.{name} IS NULL" for name in dates)
-        if not self.workspace.exists(
-            f"FROM {table.name} new LEFT JOIN {self.table} old USING (asset_id)"
-            f" WHERE old.asset_type IS NULL OR old.asset_type <> new.asset_type OR ({undated})"
-        ):
-            del table.matches[ASSET_TYPE.name]
-            self.workspace.run(f"ALTER TABLE {table.name} DROP COLUMN asset_type")
-
     def refuse_guessed_retyping(self, table: Table) -> None:
         """In an inspection round, a column headed "Type" must not turn walls into "routine"."""
         match = table.matches.get(ASSET_TYPE.name)
@@ -127,7 +115,7 @@ class KnownAssets:
         """Ids that only count a file's rows must not overwrite the assets that another file numbered likewise."""
         if not table.better_id:
             return
-        known = self._values(table.matches[table.better_id].column, "VARCHAR")
+        known = self.values(table.matches[table.better_id].column, "VARCHAR")
         given = cast(f"new.{sql.name(table.better_id)}", self.workspace.types(table.name)[table.better_id], "VARCHAR")
         if self.workspace.exists(
             f"FROM {table.name} new JOIN ({known}) old USING (asset_id) WHERE old.value <> {given}"
@@ -144,37 +132,50 @@ class KnownAssets:
         if not table.measured_lengths or LENGTH.name not in table.matches or not self.any:
             return
         redrawn = (
-            f"SELECT {LINE} FROM {table.name} new JOIN ({self._values(Column(GEOMETRY), 'BLOB')}) old USING (asset_id)"
+            f"SELECT {LINE} FROM {table.name} new JOIN ({self.values(Column(GEOMETRY), 'BLOB')}) old USING (asset_id)"
             f" WHERE old.value <> new.{GEOMETRY}"
         )
         self.workspace.run(
-            f"UPDATE {table.name} new SET length = NULL FROM ({self._values(LENGTH, 'DOUBLE')}) old"
+            f"UPDATE {table.name} new SET length = NULL FROM ({self.values(LENGTH, 'DOUBLE')}) old"
             f" WHERE old.asset_id = new.asset_id AND old.value <> new.length"
             f" AND {LINE} IN (SELECT {LINE} FROM {table.measured_lengths} EXCEPT {redrawn})"
         )
 
-    def _values(self, column: Column, sql_type: str) -> str:
+    def values(self, column: Column, sql_type: str) -> str:
         """A query of each `asset_id` and `value` that the database or an earlier file has in a column."""
-        parts = [f"SELECT '' AS asset_id, NULL::{sql_type} AS value"]
+        return self.numbers({"value": column}, sql_type)
+
+    def numbers(self, columns: Mapping[str, Column], sql_type: str = "DOUBLE") -> str:
+        """The same for several columns, each under its key."""
+        nothing = dict.fromkeys(columns, f"NULL::{sql_type}")
+        parts = [f"(SELECT '' AS asset_id, {sql.aliased(nothing)} LIMIT 0)"]
         if database.has_table(self.workspace, database.ASSETS):
-            types = self.workspace.types(database.ASSETS)
-            match = Register.open(self.workspace, self.record.path, [column]).stored_as(column)
-            if (header := match.header if match else column.name) in types:
-                value = cast(sql.name(header), types[header], sql_type)
-                value += f" * {sql.literal(match.factor)}" if match and match.factor != 1 else ""
-                parts.append(f"SELECT {stored_id(self.record)}, {value} FROM {database.ASSETS} assets")
+            types, values = self.workspace.types(database.ASSETS), {}
+            register = Register.open(self.workspace, self.record.path, columns.values(), types)
+            for key, column in columns.items():
+                match = register.stored_as(column)
+                if (header := match.header if match else column.name) in types:
+                    scale = f" * {sql.literal(match.factor)}" if match and match.factor != 1 else ""
+                    values[key] = cast(sql.name(header), types[header], sql_type) + scale
+            if values:
+                identifier = stored_id(self.record)
+                parts.append(f"SELECT {identifier}, {sql.aliased(nothing | values)} FROM {database.ASSETS} assets")
         for file in self.files:
-            if column.name in file.matches:
-                value = cast(sql.name(column.name), self.workspace.types(file.name)[column.name], sql_type)
-                parts.append(f"SELECT asset_id, {value} FROM {file.name}")
+            types = self.workspace.types(file.name)
+            given = {key: column.name for key, column in columns.items() if column.name in file.matches}
+            if values := {key: cast(sql.name(name), types[name], sql_type) for key, name in given.items()}:
+                parts.append(f"SELECT asset_id, {sql.aliased(nothing | values)} FROM {file.name}")
         return " UNION ALL ".join(parts)
 
-    def learn(self, table: Table) -> tuple[int, int]:
-        """Take in a file's assets. Returns how many were new, and how many known."""
-        asset_type = "any_value(asset_type)" if ASSET_TYPE.name in table.matches else "NULL::VARCHAR"
+    def learn(self, table: Table, types: str | None = None) -> tuple[int, int]:
+        """Take in a file's assets, with their types from the table `types` if the file no longer has them.
+
+        Returns how many were new, and how many known.
+        """
+        rows = f"{table.name} LEFT JOIN {types} USING (asset_id)" if types else table.name
+        asset_type = "any_value(asset_type)" if types or ASSET_TYPE.name in table.matches else "NULL::VARCHAR"
         listed = self.workspace.create(
-            "listed",
-            f"SELECT asset_id, {asset_type} AS asset_type FROM {table.name} WHERE asset_id IS NOT NULL GROUP BY 1",
+            "listed", f"SELECT asset_id, {asset_type} AS asset_type FROM {rows} WHERE asset_id IS NOT NULL GROUP BY 1"
         )
         self.workspace.run(
             f"UPDATE {self.table} old SET asset_type = new.asset_type FROM {listed} new"

@@ -10,6 +10,7 @@ from geodecide.db import sql
 from geodecide.db.workspace import Workspace
 from geodecide.store import database
 from geodecide.store.baseline import read_baseline
+from geodecide.store.edited_chainage import with_metres
 from geodecide.store.record import Record
 from geodecide.store.register import standard_names
 from geodecide.store.revisions import Revision, read_revisions
@@ -34,7 +35,9 @@ def with_edits(record: Record, *, with_geometry: bool = True) -> Record:
         return record
     revision = Revision(record.revision + 1, None, "correction", "")
     edit = find_edit(record.including(revision), headers, baseline.day, date.today())
-    return record.including(replace(revision, summary=describe_edit(record, edit)), edit) if edit else record
+    if not edit:
+        return record
+    return record.including(replace(revision, summary=describe_edit(record, edit)), with_metres(record, edit))
 
 
 def with_start(record: Record, headers: Sequence[str] | None = None) -> Record:

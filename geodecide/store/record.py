@@ -42,7 +42,7 @@ class Layout:
     @cached_property
     def filled(self) -> dict[str, str]:
         """The type of each column that has a value or clears one, by its header in lower case."""
-        empty = set.intersection(*(set(source.empty) for source in self.sources)) if self.kind == "file" else set()
+        empty = set.intersection(*(set(source.empty) for source in self.sources)) if not self.has(CLEARED) else set()
         return {header.lower(): t for header, t in self.types.items() if header not in OWN_COLUMNS | empty}
 
     def has(self, own_column: str) -> bool:
@@ -62,7 +62,7 @@ class Layout:
         """SQL for whether a row has a value under a header, or clears it."""
         if not self.holds(header):
             return "FALSE"
-        cleared = "" if self.kind == "file" else f" OR list_contains({CLEARED}, {sql.literal(header)})"
+        cleared = f" OR list_contains({CLEARED}, {sql.literal(header)})" if self.has(CLEARED) else ""
         return f"({sql.name(header)} IS NOT NULL{cleared})"
 
     def of_source(self, attribute: str) -> str:

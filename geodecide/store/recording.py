@@ -12,20 +12,29 @@ from geodecide.contract.standard import (
     CHAINAGE,
     CHAINAGE_END,
     CHAINAGE_START,
+    COMPLETED_ON,
+    EASTING,
     FAILED_ON,
     INSPECTED_ON,
+    LATITUDE,
+    LONGITUDE,
+    NORTHING,
+    TREATMENT,
 )
 from geodecide.db import sql
 from geodecide.db.keys import found_key
 from geodecide.db.workspace import Workspace
 from geodecide.formats.reading.conversion import Conventions, convert, in_range
-from geodecide.formats.reading.distances import Notation, read_distances
+from geodecide.formats.reading.coordinate_systems import System
 from geodecide.formats.reading.headers import Match, Vocabulary
 from geodecide.formats.reading.parsing import guess_kind
 from geodecide.formats.wording import exact
 from geodecide.store import changes
 from geodecide.store.changes import Changes
+from geodecide.store.edited_chainage import metres_of
+from geodecide.store.events import EVENT_DAY, events
 from geodecide.store.known_assets import KnownAssets
+from geodecide.store.known_places import find_swapped
 from geodecide.store.known_values import known_values
 from geodecide.store.record import Record
 from geodecide.store.register import Register
@@ -60,14 +69,20 @@ def record_values(
             values = signed | values
             matches = {name: Match(name, Column(name, kind="text")) for name in signed} | matches
         if CHAINAGE.name in values and not {CHAINAGE_START.name, CHAINAGE_END.name} & values.keys():
-            for column, metres in zip((CHAINAGE_START, CHAINAGE_END), _ends(values[CHAINAGE.name]), strict=True):
+            for column, metres in zip((CHAINAGE_START, CHAINAGE_END), metres_of(values[CHAINAGE.name]), strict=True):
                 values[column.name], matches[column.name] = metres, Match(column.name, column)
         _require_dates(values)
-        is_new = _is_new(record, asset_id, values)
+        known = KnownAssets.of(record)
+        is_new = _is_new(known, asset_id, values)
+        _require_position(known, asset_id, values, is_explained=bool(why))
+        replaces_work = _replaces_work(record, asset_id, values)
         if not (why or is_new or values.get(INSPECTED_ON.name)):
             _refuse_unexplained_improvement(record, asset_id, values)
         stored_columns = writer.stored_columns(matches)
-        cleared = sql.literals(["", *(stored_columns[name].header for name, value in values.items() if value is None)])
+        taken_away = [
+            name for name, value in values.items() if value is None or (replaces_work and name == TREATMENT.name)
+        ]
+        cleared = sql.literals(["", *(stored_columns[name].header for name in taken_away)])
         cells = {
             name: f"{sql.literal(values[name])}::{sql.TYPES[matches[name].column.kind]}" for name in sorted(values)
         }
@@ -76,6 +91,7 @@ def record_values(
             f" {'TRUE' if is_new else 'NULL::BOOLEAN'} AS {EXISTS}, {sql.aliased(cells)})"
         )
         what = " and ".join(word for name, word in _EVENTS.items() if values.get(name)) or "correction"
+        what = what.replace("work", "correction of a work") if replaces_work else what
         writer.begin("record", f"{asset_id}: {'new asset' if is_new else what}", by, why)
         writer.add(
             "record", "record", row, {ASSET_ID.name: Match(ASSET_ID.name, ASSET_ID), **dict(sorted(matches.items()))}
@@ -123,27 +139,53 @@ def _read(workspace: Workspace, match: Match, text: str) -> sql.Value:
     return read
 
 
-def _ends(chainage: sql.Value) -> tuple[float | None, float | None]:
-    """The metres at which a chainage starts and ends. Where it is not clear, the old ones must not stay."""
-    place = f"(SELECT 0 AS {LINE}, {sql.literal(chainage)}::VARCHAR AS place)"
-    with Workspace() as workspace:
-        distances = read_distances(workspace, place, Notation(None, None, decimal_comma=False))
-        start, end = workspace.rows(f"SELECT start, finish FROM {distances}")[0] if distances else (None, None)
-    return start, end
-
-
 def _require_dates(values: Mapping[str, sql.Value]) -> None:
     for name in (INSPECTED_ON.name, FAILED_ON.name):
         if isinstance(day := values.get(name), date) and day > date.today():
             raise InputError(f"{name}: {day} is after today. Correct the date.")
     if values.get("treatment") and not values.get("completed_on"):
-        raise InputError("Work needs its date: add completed_on=DATE. For work that is promised, record committed.")
+        raise InputError(
+            "Work needs its date: add completed_on=DATE, for a new work or for the one to correct. For work that is"
+            " promised, record committed."
+        )
 
 
-def _is_new(record: Record, asset_id: str, values: Mapping[str, sql.Value]) -> bool:
+def _replaces_work(record: Record, asset_id: str, values: Mapping[str, sql.Value]) -> bool:
+    """Whether a treatment is given for a day on which the asset has a work of another."""
+    header, day = record.header(TREATMENT.name), values.get(COMPLETED_ON.name)
+    if TREATMENT.name not in values or day is None:
+        return False
+    scope = Scope(date.today(), f"(SELECT {sql.literal(asset_id)} AS {ID})")
+    treatment = f"{sql.name(header)}::VARCHAR" if header else "NULL"
+    return record.workspace.exists(
+        f"FROM ({events(record, 'works', [header] if header else [], scope)}) WHERE {EVENT_DAY} = {sql.literal(day)}"
+        f" AND {treatment} IS DISTINCT FROM {sql.literal(values[TREATMENT.name])}"
+    )
+
+
+def _require_position(known: KnownAssets, asset_id: str, values: Mapping[str, sql.Value], is_explained: bool) -> None:
+    """A new easting must not leave the old position, and a new position must not be swapped."""
+    identifier = sql.literal(asset_id)
+    latitude, longitude = (values.get(column.name) for column in (LATITUDE, LONGITUDE))
+    if (values.get(EASTING.name) or values.get(NORTHING.name)) and LATITUDE.name not in values:
+        placed = f"FROM ({known.values(LATITUDE, 'DOUBLE')}) WHERE asset_id = {identifier} AND value IS NOT NULL"
+        if known.workspace.exists(placed):
+            raise InputError(
+                f"An easting or northing alone would leave {asset_id} at its old position. Give its latitude and"
+                " longitude too, or import them from a file with --crs."
+            )
+    if latitude is not None and longitude is not None and not is_explained:
+        position = sql.aliased({LATITUDE.name: sql.literal(latitude), LONGITUDE.name: sql.literal(longitude)})
+        if len(find_swapped(known, f"(SELECT 0 AS {LINE}, {identifier} AS asset_id, {position})", System())[0]):
+            raise InputError(
+                "The latitude and longitude seem to be swapped, to judge by the known assets."
+                " If they are right, say --why."
+            )
+
+
+def _is_new(known: KnownAssets, asset_id: str, values: Mapping[str, sql.Value]) -> bool:
     """An id that is not known must come with a type, and must not be a known one misspelt."""
-    workspace, known, identifier = record.workspace, KnownAssets.of(record), sql.literal(asset_id)
-    if workspace.exists(f"FROM {known.table} WHERE asset_id = {identifier}"):
+    if known.workspace.exists(f"FROM {known.table} WHERE asset_id = {sql.literal(asset_id)}"):
         return False
     if asset_id and values.get(ASSET_TYPE.name) and not known.twin_of(asset_id):
         return True

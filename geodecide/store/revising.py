@@ -66,7 +66,7 @@ class Writer:
 
     def add(self, kind: SourceKind, name: str, table: str, matches: Mapping[str, Match]) -> None:
         """Save a source of the open revision. `table` has `LINE`, a column under each name of `matches`, in SI,
-        and, unless it is from a file, `CLEARED` and `EXISTS`."""
+        and, unless it is from a file, `CLEARED` and `EXISTS`. A file's may have `CLEARED`."""
         stored_columns = self.stored_columns(matches)
         values = {
             stored.header: sql.name(column)
@@ -75,7 +75,8 @@ class Writer:
             for column, stored in stored_columns.items()
             if column != ASSET_ID.name
         }
-        columns = [f"asset_id AS {ID}", LINE, *([] if kind == "file" else [CLEARED, EXISTS]), sql.aliased(values)]
+        present = set(map(sql.name, self.record.workspace.types(table)))
+        columns = [f"asset_id AS {ID}", *filter(present.__contains__, (LINE, CLEARED, EXISTS)), sql.aliased(values)]
         dates = {column: sql.name(stored_columns[column].header) for column in EVENT_DAYS if column in stored_columns}
         rows = with_days(f"SELECT {', '.join(filter(None, columns))} FROM {table}", dates, self.today)
         names = {stored.header: column for column, stored in stored_columns.items()}
@@ -96,17 +97,21 @@ class Writer:
         record, workspace = self.record, self.record.workspace
         baseline = read_baseline(workspace)
         added = record.all_sources[len(self.saved.all_sources) :]
-        everything = bool(record.revisions[-1].withdraws or not baseline or self.today > baseline.last_day)
+        before = record.at(self.saved.revision) if record.revisions[-1].withdraws else None
+        everything = not baseline or self.today > baseline.last_day
         changes = [source for source in added if source.stored or source.kind == "sql"]
-        if self.assets_type == "VIEW" or not (everything or changes):
+        if self.assets_type == "VIEW" or not (everything or changes or before):
             return Differences()
         stored_types = workspace.types(database.ASSETS) if self.assets_type else {}
         older = [layout for layout in record.layouts if layout.sources[0] not in added]
         # A column that comes back, after it was dropped, brings every asset's value with it.
         everything |= any(layout.holds(header) for header in record.types.keys() - stored_types for layout in older)
-        ids = None if everything else self._ids(changes)
+        if before:
+            # Which value stands may turn on the dates in another column, so an undo works out all the columns again.
+            everything |= bool(added) or any(stored_types.get(h, t) != t for h, t in record.types.items())
+        ids = None if everything else assets_of_change(before, record) if before else self._ids(changes)
         differences = bring_up_to_date(
-            record, self.today, ids, [*record.types] if everything else self._headers(changes)
+            record, self.today, ids, [*record.types] if everything or before else self._headers(changes)
         )
         replace_views(record)
         unchanged = {}
@@ -127,6 +132,16 @@ class Writer:
         given = {header for header in record.types if any(layout.holds(header) for layout in layouts)}
         wholes = {role_of(record.names.get(header, "")) for header in given} & LEADERS.keys()
         return [h for h in record.types if h in given or role_of(record.names.get(h, "")) in wholes]
+
+
+def assets_of_change(before: Record, after: Record) -> str:
+    """Make a table of the `ID` of each asset that has a row in only one of two states of the record."""
+    rows = [f"SELECT '' AS {ID} WHERE FALSE"]
+    for record, other in ((before, after), (after, before)):
+        for layout in record.layouts:
+            if numbers := [str(source.number) for source in layout.sources if source.revision not in other.standing]:
+                rows.append(f"SELECT {ID} FROM {layout.rows} WHERE {SOURCE} IN ({', '.join(numbers)})")
+    return database.temporary(after.workspace, "ids", f"SELECT DISTINCT {ID} FROM ({' UNION ALL '.join(rows)})")
 
 
 @contextmanager

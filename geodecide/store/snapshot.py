@@ -8,7 +8,7 @@ from pathlib import Path
 
 from geodecide.contract.columns import Column
 from geodecide.contract.errors import InputError
-from geodecide.contract.standard import ASSET_ID, BUILT_ON, GEOMETRY, RETIRED_ON, STANDARD_COLUMNS
+from geodecide.contract.standard import ASSET_ID, BUILT_ON, CHAINAGE, GEOMETRY, RETIRED_ON, STANDARD_COLUMNS
 from geodecide.db import sql
 from geodecide.db.keys import column_key, name_of
 from geodecide.db.workspace import Workspace
@@ -106,14 +106,14 @@ class Snapshot:
             f" known ON known.{ID} = days.asset_id AND known.{ON} = days.day"
         )
 
-    def events(self, kind: EventKind, columns: Sequence[Column] = ()) -> str:
+    def events(self, kind: EventKind, columns: Sequence[Column] = (), ids: str | None = None) -> str:
         """SQL for the events up to the day: `asset_id`, `day`, and what each recorded under the columns' names.
 
-        The events of retired assets are among them.
+        The events of retired assets are among them. `ids`, a table with the record's `ID`, keeps only those assets'.
         """
         workspace, headers = self.register.workspace, self._headers(columns)
         record = self._record(headers)
-        rows = f"FROM ({events(record, kind, headers)})"
+        rows = f"FROM ({events(record, kind, headers, Scope(ids=ids))})"
         if record.has_corrections:
             rows += f" SEMI JOIN (FROM ({assets_in(record, Scope())}) WHERE {EXISTS}) USING ({ID})"
         table = workspace.create("events", f"{rows} WHERE {EVENT_DAY} <= {sql.literal(self.as_of)}")
@@ -229,6 +229,8 @@ def assets_on(
     elif is_current and record.revision > saved.revision:
         edit = record.sources[-1]
         is_current = as_of >= edit.known_on and (edit.last_day or date.min) <= min(as_of, date.today())
+        # The metres of an edited chainage are in the record, and reach `assets` only with the next write.
+        is_current &= record.header(CHAINAGE.name) not in workspace.types(edit.table)
     return Snapshot(register, types, record, as_of, is_current, "synthetic" in database.facts(workspace))
 
 

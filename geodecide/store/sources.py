@@ -27,7 +27,8 @@ DAY = '"geodecide day"'
 """The date of the row's other values: that of its inspection, or else of its work or failure."""
 CLEARED = '"geodecide cleared"'
 """The headers of the values that the row takes away, and '' so that DuckDB 1.0 can read the list.
-A file's rows have none."""
+A value that the row gives too is replaced, as one work's treatment is by another. Only the files that leave a chainage
+unclear have this column."""
 EXISTS = '"geodecide exists"'
 """True if the row adds its asset, and false if it deletes it. A file's rows all add theirs."""
 

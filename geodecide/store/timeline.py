@@ -13,7 +13,7 @@ from geodecide.store import database
 from geodecide.store.record import Layout, Record
 from geodecide.store.roles import LEADERS, Role, role_of
 from geodecide.store.scope import Scope
-from geodecide.store.sources import DAY, ID, INSPECTED, LINE, OWN_DAYS, SOURCE, day_of, is_undated, last_day_of
+from geodecide.store.sources import CLEARED, DAY, ID, INSPECTED, LINE, OWN_DAYS, SOURCE, day_of, is_undated, last_day_of
 
 # A row's sequence is one integer. From its top: the place in time, how many corrections the asset had had, how bad the
 # finding is, the source, and the line. The second and third are left free here, for settling the findings of one day.
@@ -101,12 +101,13 @@ class Timeline:
             "always_true": f"({sql.literal(layout.holds(self._header('asset_type')))} AND {inspected} IS NULL)",
             "clears_visit": f"({layout.gives(self._header('inspected_on'))} AND {inspected} IS NULL)",
         }
+        files_clear = any(other.kind == "file" and other.has(CLEARED) for other in group.layouts)
         for at, header in enumerate(group.headers):
             value, given = layout.value(header, self.types[header]), layout.gives(header)
             if leader and layout.kind != "sql":
                 given += f" OR {layout.gives(leader)}"
             whole = ", ".join(layout.value(other, self.types[other]) for other in self.whole(header))
-            statement = f"CASE WHEN {given} THEN row({whole})::VARCHAR END" if leader else value
+            statement = f"CASE WHEN {given} THEN row({whole})::VARCHAR END" if leader or files_clear else value
             columns |= {f"value{at}": value, f"given{at}": given, f"statement{at}": statement}
         return f"SELECT {ID}, {sql.aliased(columns)} FROM {layout.rows}"
 

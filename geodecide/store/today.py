@@ -54,7 +54,7 @@ def bring_up_to_date(record: Record, today: date, ids: str | None, headers: Sequ
         return Differences(_add(record, Scope(today)))
     computed = _computed(record)
     _reshape(record)  # first, since DuckDB cannot alter a table whose rows the transaction has changed
-    scope = Scope(today, ids, all_exist=bool(ids) and not record.has_corrections)
+    scope = Scope(today, ids, all_exist=bool(ids) and not (record.has_corrections or record.revisions[-1].withdraws))
     members = database.temporary(workspace, "members", f"FROM ({assets_in(record, scope)}) WHERE {EXISTS}")
     stored = f"(SELECT {stored_id(record)} AS {ID} FROM {ASSETS} assets)"
     new = database.temporary(workspace, "new", f"SELECT {ID} FROM {members} ANTI JOIN {stored} USING ({ID})")

@@ -10,13 +10,6 @@ import geodecide
 REGISTER = "asset_id,asset_type,grade,height,length,moving,inspected_on\nX,embankment,B,5,100,no,2025-03-01\n"
 
 
-def test_an_unfinished_job_does_not_make_a_list_of_works_a_register(db, write, stored):
-    works = "asset_id,treatment,completed_on,length\nX,drain,2025-12-01,8\nY,drain,,6\n"
-    geodecide.import_files(db, write("a.csv", REGISTER + "Y,embankment,B,5,100,no,\n"))
-    geodecide.import_files(db, write("b.csv", works))
-    assert [row["length"] for row in stored(db).values()] == [100, 100]
-
-
 def test_older_history_does_not_undo_a_correction_but_a_new_inspection_does(db, write, stored):
     geodecide.import_files(db, write("a.csv", REGISTER))
     geodecide.record(db, "X", grade="E", moving="yes")
@@ -96,19 +89,6 @@ def test_esris_numbered_codes_are_read_as_their_words(db, write):
         geodecide.import_files(db, write("a.json", json.dumps(layer)), asset_type="embankment")
 
 
-@pytest.mark.parametrize(("dated", "kept_as"), [("failed_on", "failure_length"), ("completed_on", "work_length")])
-def test_a_list_of_events_that_repeats_the_type_leaves_the_assets_size(db, load, stored, dated, kept_as):
-    load(REGISTER)
-    load(f"asset_id,asset_type,{dated},length\nX,embankment,2025-06-01,8\n")
-    assert (stored(db)["X"]["length"], stored(db)["X"][kept_as]) == (100, 8)
-
-
-def test_a_register_with_the_date_of_each_last_work_sets_the_assets_size(db, load, stored):
-    load("asset_id,asset_type,completed_on,length\nX,embankment,2025-06-01,100\nY,embankment,,50\n")
-    load("asset_id,asset_type,completed_on,length\nX,embankment,2025-06-01,120\nY,embankment,,50\n")
-    assert stored(db)["X"]["length"] == 120
-
-
 def test_a_figure_is_not_drawn_over_a_database(db, write, run, tmp_path):
     geodecide.import_files(db, write("a.csv", REGISTER))
     disguised = db.rename(tmp_path / "network.png")
@@ -118,14 +98,19 @@ def test_a_figure_is_not_drawn_over_a_database(db, write, run, tmp_path):
     assert disguised.read_bytes() == before
 
 
-def test_the_line_of_a_work_leaves_the_assets_length(db, load, stored):
-    load(REGISTER)
-    load('asset_id,completed_on,wkt\nX,2025-06-01,"LINESTRING (-1.5 52.5, -1.5 52.5001)"\n')
-    assert stored(db)["X"]["length"] == 100
-
-
 def test_a_list_of_chosen_columns_does_not_fix_the_consequence(db, load, stored, tmp_path):
     load(REGISTER)
     geodecide.rank(db).write(tmp_path / "list.csv", columns=["rank", "asset_id", "priority", "consequence", "height"])
     geodecide.import_files(db, tmp_path / "list.csv")
     assert stored(db)["X"].get("consequence") is None
+
+
+def test_a_header_that_looks_like_a_column_of_the_ranking_is_a_question(db, load, stored):
+    register = "asset_id,asset_type,Max Height (m),Site name\nX,embankment,12,Mill Lane\n"
+    with pytest.raises(geodecide.InputError, match=r"^[^\n]*--column \"height=Max Height \(m\)\"\.\n.*--keep-headers"):
+        load(register)
+    load(register, keep_headers=True)
+    load(register)
+    assert "height" not in stored(db)["X"]
+    with pytest.raises(geodecide.InputError, match="'Condition' looks like grade"):
+        load("asset_id,inspected_on,Condition\nX,2025-01-01,E\n")

@@ -20,6 +20,8 @@ Position: TypeAlias = tuple[int, int]
 Range: TypeAlias = tuple[Position, Position]
 
 _BUILT_IN_PERCENTAGES = ("9", "10")
+_DIGIT = "\0"
+_SHOWN_AS_CODE = re.compile(r"0\d+|[A-Za-z]+[-_ /]?\d+")
 _LITERAL_TEXT = re.compile(r'"[^"]*"|[\\_*].')
 _REFERENCE = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
 _FORMULA = re.compile(
@@ -33,6 +35,8 @@ class CellFormats:
     percentages: list[Position] = field(default_factory=list)
     worded: dict[str, list[Position]] = field(default_factory=dict)
     """Cells shown with a unit or as a slope, by a template such as `{} ft` or `1 in {}`."""
+    padded: dict[str, list[Position]] = field(default_factory=dict)
+    """Cells whose whole number is shown as a code, by a pattern such as `000` or `EM-0000`."""
     uncalculated: list[Position] = field(default_factory=list)
     is_open_document: bool = False
     merged: list[Range] = field(default_factory=list)
@@ -67,6 +71,8 @@ def _excel(archive: ZipFile, sheet: str) -> CellFormats:
     templates = list(map(_template, codes))
     formats.percentages = _cells_in(xml, ["%" in _LITERAL_TEXT.sub("", code) for code in codes])
     formats.worded = {own: _cells_in(xml, [t == own for t in templates]) for own in set(templates) if own}
+    patterns = list(map(_padding, codes))
+    formats.padded = {own: _cells_in(xml, [p == own for p in patterns]) for own in set(patterns) if own}
     if re.search(rb"[<:]f[ >/]", xml):
         awaits_calculation = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
         formats.uncalculated = _uncalculated(xml, awaits_calculation)
@@ -87,6 +93,22 @@ def _template(code: str) -> str:
         return "1 in {}"
     unit = re.fullmatch(r"[0#.,]+ ?(ft|feet|in|yd|yds|mm|cm|km|psf|ksf|pcf|psi|MPa)", shown)
     return f"{{}} {unit[1]}" if unit else ""
+
+
+def _padding(code: str) -> str:
+    """The pattern of a format such as `000`, `"EM-"0000` or `00\\-000`, with `_DIGIT` for each digit; else nothing."""
+    pieces = re.findall(r'"[^"]*"|\\.|.', code.partition(";")[0])
+    if not all(piece in "0-/+ " or piece[0] in '"\\' for piece in pieces) or pieces.count("0") < 2 or pieces[-1] != "0":
+        return ""
+    return "".join(_DIGIT if piece == "0" else piece.strip('"\\') for piece in pieces)
+
+
+def padded(number: int, pattern: str) -> str:
+    """A whole number as a pattern of `CellFormats.padded` shows it. The first place takes any digits too many."""
+    first, *others = pattern.split(_DIGIT)
+    digits = str(number).zfill(len(others))
+    extra = len(digits) - len(others)
+    return first + digits[:extra] + "".join(digit + text for digit, text in zip(digits[extra:], others, strict=True))
 
 
 def _format_codes(archive: ZipFile) -> list[str]:
@@ -129,6 +151,11 @@ def _open_document(archive: ZipFile, sheet: str) -> CellFormats:
             right = left + int(details.get("number-columns-repeated", 1))
             if details.get("value-type") == "percentage":
                 formats.percentages += [(down, across) for down in range(top, bottom) for across in range(left, right)]
+            if details.get("value-type") == "float" and _SHOWN_AS_CODE.fullmatch(
+                shown := "".join(cell.itertext()).strip()
+            ):
+                cells = formats.padded.setdefault(re.sub(r"\d", _DIGIT, shown), [])
+                cells += [(down, across) for down in range(top, bottom) for across in range(left, right)]
             if "formula" in details and "value-type" not in details and not len(cell):
                 formats.uncalculated.append((top, left))
             height, width = (int(details.get(f"number-{way}-spanned", 1)) for way in ("rows", "columns"))

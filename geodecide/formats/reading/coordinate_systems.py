@@ -45,6 +45,13 @@ class System:
         longitude, latitude = self.transformer.transform(x, y)  # which gives infinity for NaN, as for a failure
         return np.where(np.isnan(x), np.nan, longitude), np.where(np.isnan(x), np.nan, latitude)
 
+    def mirrored(self, longitude: Array, latitude: Array) -> tuple[Array, Array]:
+        """Where these positions would be if the file's x and y changed places."""
+        if not self.transformer or not len(longitude):
+            return latitude, longitude
+        x, y = self.transformer.transform(longitude, latitude, direction="INVERSE")
+        return replace(self, swapped=True).to_degrees(np.asarray(x), np.asarray(y))
+
     def covers(self, longitude: Array, latitude: Array) -> Array:
         """Whether each position can be right: in the grid's area, or on land if there is no grid."""
         if not self.area:

@@ -9,7 +9,7 @@ from geodecide.db import sql
 from geodecide.formats.reading.answers import DateOrder
 
 _TIME_OF_DAY = r"[ T]\d\d?:\d\d.*$"
-_MONTHS = (
+MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
@@ -45,7 +45,7 @@ def date_readings(text: str, stated: DateOrder | None = None) -> dict[DateOrder 
 
 
 def _calendar_date(year: str, month: str, day: str) -> date | None:
-    named = [n for n, word in enumerate(_MONTHS, 1) if len(month) > 2 and word.startswith(month)]
+    named = [n for n, word in enumerate(MONTHS, 1) if len(month) > 2 and word.startswith(month)]
     with suppress(ValueError, OverflowError):
         full = int(year)
         if len(year) == 2:  # the latest such year that is at most ten years ahead

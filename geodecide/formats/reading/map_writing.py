@@ -16,6 +16,7 @@ from geodecide.formats.files import require_writable, whole_file
 from geodecide.formats.reading import parsing
 from geodecide.formats.reading.answers import Answers
 from geodecide.formats.reading.doubts import word_counts
+from geodecide.formats.reading.event_details import detail_names
 from geodecide.formats.reading.headers import Match
 from geodecide.formats.reading.maps import SETTINGS
 from geodecide.formats.reading.registers import draft_register, register_columns
@@ -124,7 +125,12 @@ def _columns(table: Table) -> Iterator[str]:
     yield "columns:"
     own, doubted = _own_matches(table), _in_doubt(table)
     headers = {name: match.header for name, match in own.items()} | dict(table.instructions.headers)
+    # To name such a column in a map would make it the asset's own, even in a list of works or failures.
+    details = detail_names(table.matches).keys() - table.instructions.headers.keys()
     for name, header in headers.items():
+        if name in details and name not in doubted:
+            yield f"  # {_scalar(name)}: {_scalar(header)}  # read anyway; remove the # if never an event's"
+            continue
         is_settled = name not in doubted or name in table.instructions.headers
         yield f"  {'' if is_settled else '# '}{_scalar(name)}: {_scalar(header)}"
     for name, header in table.likely.items():

@@ -9,6 +9,7 @@ from geodecide.contract.columns import Array, Column
 from geodecide.contract.standard import EASTING, GEOMETRY, LATITUDE, LENGTH, LONGITUDE, NORTHING
 from geodecide.db import sql
 from geodecide.formats.reading import coordinate_systems as systems
+from geodecide.formats.reading import grid_references
 from geodecide.formats.reading.cells import LINE, fetch_objects, within_nesting_limit
 from geodecide.formats.reading.coordinate_systems import System
 from geodecide.formats.reading.headers import Match, split_brackets, squeeze
@@ -70,6 +71,8 @@ def fill_positions(table: Table, keep_shapes: bool) -> None:
         _from_grid(table)
     if placed is None and has_columns and not table.questions:
         _check_degrees(table)
+    if not table.questions and (header := grid_references.find_reference_header(table)):
+        _from_references(table, header)
 
 
 def _has_positions(table: Table) -> bool:
@@ -109,9 +112,9 @@ def _forget_zeros(table: Table, x: str, y: str) -> None:
     table.workspace.run(f"UPDATE {table.name} SET {x} = NULL, {y} = NULL WHERE {x} = 0 AND {y} = 0")
 
 
-def _fetch_pairs(table: Table, x: str, y: str, condition: str = "TRUE") -> tuple[Array, Array, Array]:
-    """The lines that have both coordinates, and the coordinates."""
-    query = f"SELECT {_LINE}, {x}, {y} FROM {table.name} WHERE {x} + {y} IS NOT NULL AND {condition}"
+def _fetch_pairs(table: Table, x: str, y: str, condition: str = "TRUE", source: str = "") -> tuple[Array, Array, Array]:
+    """The lines that have both coordinates, and the coordinates: of the typed table, or else of `source`."""
+    query = f"SELECT {_LINE}, {x}, {y} FROM {source or table.name} WHERE {x} + {y} IS NOT NULL AND {condition}"
     lines, xs, ys = map(np.asarray, table.workspace.connection.execute(query).fetchnumpy().values())
     return lines, xs, ys
 
@@ -150,6 +153,26 @@ def _from_grid(table: Table) -> None:
         _remark_on_grid(table, easting, northing)
     elif system := systems.settle_system(table, x, y, [stated], table.instructions.answers.coordinates == "swapped"):
         _set_positions(table, system, lines, *system.to_degrees(x, y), northing, easting)
+
+
+def _from_references(table: Table, header: str) -> None:
+    """Give the rows that still have no position the one of their lettered grid reference."""
+    if (table.instructions.answers.crs or "").lower() == systems.NO_CRS:
+        return
+    is_placed = (
+        "latitude + longitude IS NOT NULL" if {LATITUDE.name, LONGITUDE.name} <= table.matches.keys() else "FALSE"
+    )
+    references = table.workspace.create(
+        "references",
+        f"FROM {grid_references.eastings_and_northings(table, header)}"
+        f" WHERE {_LINE} IN (SELECT {_LINE} FROM {table.name} WHERE NOT ({is_placed}))",
+    )
+    if unclear := [text for (text,) in table.workspace.rows(f"SELECT text FROM {references} WHERE x IS NULL")]:
+        rows = count(len(unclear), table.cells.place)
+        table.remark(f"'{header}' is no grid reference, and gives no position, in {rows}: {first_few(unclear)}.")
+    lines, x, y = _fetch_pairs(table, "x", "y", source=references)
+    if len(lines) and (system := systems.find_system(grid_references.BRITISH_GRID)):
+        _set_positions(table, system, lines, *system.to_degrees(x, y), header)
 
 
 def _load_shapes(table: Table) -> tuple[Array, Array, bool, str | None]:
@@ -222,6 +245,7 @@ def _set_positions(
 ) -> None:
     """Write longitudes and latitudes over the file's own, whose problems then no longer count."""
     workspace, columns = table.workspace, table.vocabulary.columns
+    table.system = system
     nowhere = ~np.isnan(x) & ~is_on_earth(x, y)
     given = ~np.isnan(x) & ~nowhere
     arrays = {LINE: lines[given], "x": x[given], "y": y[given]} | ({} if wkb is None else {"wkb": wkb[given]})

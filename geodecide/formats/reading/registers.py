@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from geodecide.contract.columns import Column
@@ -15,6 +16,7 @@ from geodecide.formats.reading.likely_matches import likely_offer, offer_likely_
 from geodecide.formats.reading.matching import match_others, open_table, unread_headers
 from geodecide.formats.reading.table import Table
 from geodecide.formats.reading.typed_table import convert_cells
+from geodecide.formats.reading.vague_dates import read_vague_dates
 from geodecide.formats.text import fold
 
 
@@ -66,6 +68,7 @@ def draft_register(
     convert_cells(table)
     if qualified_types:
         table.keep_as_text(f"original {ASSET_TYPE.name}", table.matches[ASSET_TYPE.name].header)
+    read_vague_dates(table, date.today())
     doubts.question_values(table)
     positions.fill_positions(table, keep_shapes=True)
     chainage.fill_chainage(table, typed_chainages)

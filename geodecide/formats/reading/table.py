@@ -1,9 +1,10 @@
 """A user's file in the workspace: its cells, its typed columns, and what is wrong or doubtful in it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from geodecide.contract.columns import Column
 from geodecide.contract.errors import InputError
@@ -15,6 +16,9 @@ from geodecide.formats.reading.cells import LINE, Cells
 from geodecide.formats.reading.conversion import Conventions, convert
 from geodecide.formats.reading.headers import Match, Vocabulary
 from geodecide.formats.reading.maps import Instructions
+
+if TYPE_CHECKING:
+    from geodecide.formats.reading.coordinate_systems import System
 
 MAX_PROBLEMS_SHOWN = 50
 
@@ -53,6 +57,8 @@ class Table:
     """A table of each `LINE` whose length the file did not give, and was measured on the asset's geometry."""
     better_id: str | None = None
     """Where the ids only count the rows, the name of a column that looks like the assets' real reference."""
+    system: "System | None" = None
+    """The coordinate system from which the positions were brought, if they were not given in plain degrees."""
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -140,6 +146,20 @@ class Table:
     def drop_column(self, name: str) -> None:
         self.workspace.run(f"ALTER TABLE {self.name} DROP COLUMN {sql.name(name)}")
         del self.matches[name]
+
+    def move_values(self, names: Mapping[str, str], condition: str | None = None) -> None:
+        """Put columns' values under new names: in every row, or in those that meet a condition in SQL."""
+        types = self.workspace.types(self.name)
+        for name, new_name in names.items():
+            match = self.matches[name] if condition else self.matches.pop(name)
+            self.matches[new_name] = replace(match, column=replace(match.column, name=new_name))
+            change = f"ADD COLUMN IF NOT EXISTS {sql.name(new_name)} {types[name]}"
+            self.workspace.run(
+                f"ALTER TABLE {self.name} {change if condition else f'RENAME {sql.name(name)} TO {sql.name(new_name)}'}"
+            )
+        if condition:
+            moves = (f"{sql.name(new)} = {sql.name(old)}, {sql.name(old)} = NULL" for old, new in names.items())
+            self.workspace.run(f"UPDATE {self.name} SET {', '.join(moves)} WHERE {condition}")
 
     def keep_as_text(self, name: str, header: str | None = None) -> None:
         """Hold a column's cells as they were typed, whatever they seemed to be. A new column needs its `header`."""

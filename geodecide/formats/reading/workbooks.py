@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date, time, timedelta
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -10,7 +9,7 @@ from zipfile import BadZipFile
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, CellErrorType, SheetVisibleEnum
 
 from geodecide.contract.errors import InputError
-from geodecide.formats.reading.cell_formats import Range, read_cell_formats
+from geodecide.formats.reading.cell_formats import CellFormats, Position, Range, padded, read_cell_formats
 from geodecide.formats.reading.cells import UNNAMED, Cells, HeaderScore, Line, Source, load_lines
 from geodecide.formats.reading.header_row import MAX_TITLE_ROWS, split_header
 from geodecide.formats.reading.parsing import true_number
@@ -27,12 +26,7 @@ def read_workbook(source: Source) -> Cells:
         merged = formats.merged if formats.is_open_document else sheet.merged_cell_ranges
     except (CalamineError, BadZipFile, ParseError, KeyError) as error:
         raise InputError(f"{source.path} cannot be read as a workbook: {error}.") from error
-    for template, positions in {"{}%": formats.percentages, **formats.worded}.items():
-        scale = 100 if template == "{}%" else 1
-        for row, column in positions:
-            with suppress(IndexError):
-                if type(rows[row][column]) in (float, int):
-                    rows[row][column] = template.format(true_number(f"{rows[row][column] * scale:.13g}"))
+    _show_as_formatted(rows, formats)
     _fill_down(rows, merged)
     errors: list[str] = []
     headers, header_row, _ = split_header(source, _lines(rows, 0, []))
@@ -72,6 +66,23 @@ def _choose_sheet(source: Source, book: CalamineWorkbook) -> CalamineSheet:
         return book.get_sheet_by_name(names[0], load_merged_cells=True)
     except CalamineError:  # it cannot give an OpenDocument sheet's merged cells
         return book.get_sheet_by_name(names[0], load_merged_cells=False)
+
+
+def _show_as_formatted(rows: list[list[Any]], formats: CellFormats) -> None:
+    """Write out each number whose format changes what it means: a percentage, a quantity with its unit, or a code."""
+
+    def numbers_at(positions: list[Position]) -> Iterator[tuple[list[Any], int]]:
+        inside = ((rows[row], column) for row, column in positions if row < len(rows) and column < len(rows[row]))
+        return ((row, column) for row, column in inside if type(row[column]) in (float, int))
+
+    for template, positions in {"{}%": formats.percentages, **formats.worded}.items():
+        scale = 100 if template == "{}%" else 1
+        for row, column in numbers_at(positions):
+            row[column] = template.format(true_number(f"{row[column] * scale:.13g}"))
+    for pattern, positions in formats.padded.items():
+        for row, column in numbers_at(positions):
+            if row[column] >= 0 and row[column] % 1 == 0:
+                row[column] = padded(int(row[column]), pattern)
 
 
 def _fill_down(rows: list[list[Any]], merged: list[Range]) -> None:

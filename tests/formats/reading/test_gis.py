@@ -295,3 +295,17 @@ def test_hong_kongs_grid(read, real_data):
     rows = [row for row in read(source, columns=columns, crs="EPSG:2326").rows.values() if "latitude" in row]
     assert len(rows) > 9000
     assert max(abs(r["latitude"] - r["published_lat"]) + abs(r["longitude"] - r["published_lon"]) for r in rows) < 1e-5
+
+
+def test_lettered_grid_references(read):
+    """Each gives the position of its easting and northing, which the Ordnance Survey's lettering sets."""
+    metres = {
+        "TG 51409 13177": (651_409, 313_177), "sp123456": (412_300, 245_600), "NN 1667 7128": (216_670, 771_280),
+        "HU 47 41": (447_000, 1_141_000), "SV9010": (90_000, 10_000),
+    }  # fmt: skip
+    by_letters = read("id,OS Grid Ref\n" + "".join(f"{text},{text}\n" for text in [*metres, "SP 1234 56"]))
+    numbers = "".join(f"{text},{x},{y}\n" for text, (x, y) in metres.items())
+    by_numbers = read(f"id,easting,northing\n{numbers}", crs="EPSG:27700")
+    for name in ("latitude", "longitude"):
+        assert by_letters.column(name) == [*by_numbers.column(name), None]
+    assert "gives no position, in 1 line: SP 1234 56" in by_letters.remarks

@@ -123,3 +123,16 @@ def test_open_document(read, tmp_path):
             "</table:table></office:spreadsheet></office:body></office:document-content>",
         )
     assert read(tmp_path / "r.ods").rows == {"a": {"grade": "D", "ru": 0.2}, "b": {"grade": "D", "ru": 0.2}}
+
+
+def test_a_number_that_its_format_pads_is_the_code_that_it_shows(read, workbook):
+    codes = ["000", "000", '"EM-"0000', r"00\-000", "0", "0.00"]
+
+    def format_cells(sheet):
+        for row, code in zip(sheet.iter_rows(min_row=2), codes, strict=True):
+            row[0].number_format, row[1].number_format = code, "00"
+
+    rows = [["id", "height"], [7, 5], [1234, 5.5], [7, 5], [1042, 5], [8, 5], [9, 5]]
+    register = read(workbook(rows, format_cells))
+    assert list(register.rows) == ["007", "1234", "EM-0007", "01-042", "8", "9"]
+    assert register.column("height") == [5, 5.5, 5, 5, 5, 5]
