@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from geodecide.contract.columns import Batch, Column, Kind
 from geodecide.contract.models import Model
@@ -92,7 +93,7 @@ def run_models(
                     rows = f"rowid >= {start} AND rowid < {start + starts.step}{_having_inputs(inputs, model)}"
                     rows += f" AND {chosen[name]}" if chosen else ""
                     positions, eligibility = inputs.eligible_batch(connection, model, rows)
-                    with _COMPUTING:
+                    with _COMPUTING, threadpool_limits(1, "blas"):  # its threads would wait for a busy core
                         answers, failed = _assess(model, eligibility.inputs, int(eligibility.eligible.sum()), results)
                     _store(connection, model, positions, eligibility, answers, failed, results)
                     done.append(start)
