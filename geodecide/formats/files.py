@@ -20,10 +20,12 @@ def whole_file(path: Path, *, replace: bool = True) -> Iterator[Path]:
             yield draft
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())
-            if not replace and target.exists():
-                raise InputError(f"{path} already exists, and was left as it is.")
             with completing(target, f"The file {path}"):
+                if not replace:  # one step both tests the name and takes it, so that only one of two programs can
+                    target.touch(exist_ok=False)
                 draft.replace(target)
+    except FileExistsError as error:
+        raise InputError(f"{path} already exists, and was left as it is.") from error
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}. Nothing was changed.") from error
 
