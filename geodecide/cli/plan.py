@@ -125,9 +125,10 @@ def plan(
     paths = {"output": output, "yearly": yearly, "schemes": schemes, "inspections": inspections, "breaches": breaches}
     exports = {n: Export.checked(p, columns if n == "output" else None, database=database) for n, p in paths.items()}
     _require_different(paths)
-    if inspections and not wanted.pay_inspections:
-        raise InputError("--inspections writes those that the budget pays for. Give --pay-inspections too.")
-    with options.ranked(context, database, ranking_options.request()) as ranking:
+    with (
+        options.ranked(context, database, ranking_options.request()) as ranking,
+        ranking.workspace.room_for(wanted.memory(len(ranking))),
+    ):
         with progress("Planning") as advance:
             made = make_plan(ranking, wanted, progress=advance)
         results: dict[str, Callable[[], Result]] = {

@@ -60,15 +60,27 @@ class Workspace:
         """Move large tables to the scratch folder, before Python needs much memory of its own."""
         self.run(f"SET memory_limit = '{_RESTING_MEMORY}B'; SET memory_limit = '{self._memory_limit}B'")
 
-    def leave_room(self, size: float) -> None:
-        """From here on, keep the tables in less memory, so that arrays of so many bytes fit beside them.
+    @contextmanager
+    def room_for(self, size: float) -> Iterator[None]:
+        """Keep the tables in less memory during the block, so that arrays of so many bytes fit beside them.
 
         Where even the least that queries need is too much, the tables are moved out until a query next reads them.
         """
-        self._memory_limit = min(self._memory_limit, max(MEMORY_LIMIT - int(size), _LEAST_MEMORY))
-        self.run(f"SET memory_limit = '{self._memory_limit}B'")
+        usual = self._memory_limit
+        self._limit_memory(min(usual, max(MEMORY_LIMIT - int(size), _LEAST_MEMORY)))
         if size > MEMORY_LIMIT - _LEAST_MEMORY:
             self.make_room()
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.connection.interrupt()  # or the next statement would wait for a query that Ctrl-C left running
+            raise
+        finally:
+            self._limit_memory(usual)
+
+    def _limit_memory(self, size: int) -> None:
+        self._memory_limit = size
+        self.run(f"SET memory_limit = '{size}B'")
 
     def fresh(self, stem: str) -> str:
         """A name that no other table or scratch file has."""

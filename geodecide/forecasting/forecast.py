@@ -26,7 +26,7 @@ from geodecide.rules import interface
 MOST_YEARS = 100
 
 _ASSET_YEARS_AT_ONCE = 400_000
-_BYTES_AN_ASSET = 500
+_BYTES_AN_ASSET = 400
 """What a forecast holds in arrays, at its most."""
 _CHANCES = [f"p_{grade.lower()}" for grade in GRADE.choices]
 
@@ -153,9 +153,9 @@ def forecast_ranking(ranking: Ranking, years: int, progress: Progress = quietly)
             f"The ruleset {program.ruleset.name} does not say how grades wear: it has no rule"
             f" `{interface.WEAR_GRADE.name}`. Forecast with one that does, such as default."
         )
-    workspace.leave_room(_BYTES_AN_ASSET * len(ranking))
     listed = workspace.create("listed", f'SELECT "row", asset_id, asset_type, route, risk FROM {ranking.table}')
-    assets = _read_assets(ranking, listed, lambda done: progress(0.6 * done))
+    with workspace.room_for(_BYTES_AN_ASSET * len(ranking)):
+        assets = _read_assets(ranking, listed, lambda done: progress(0.6 * done))
     routes, types, cell_of = _cells(workspace, listed)
     tally, order = Tally(len(routes), years), np.argsort(cell_of, kind="stable")
     for rows in assets.blocks(years):

@@ -10,10 +10,11 @@ from geodecide.contract.errors import InputError
 from geodecide.formats.wording import amount
 from geodecide.planning.arrays import Flags, Floats
 from geodecide.planning.knapsack.problem import ROUNDING
-from geodecide.planning.planner import Decision, Planner
+from geodecide.planning.planner import UNLIMITED, Decision, Planner
 from geodecide.planning.scheduling.problem import Limits
 from geodecide.planning.scheduling.solver import QUICK, THOROUGH, YearsEffort
 from geodecide.planning.scheduling.timeline import follow
+from geodecide.planning.unmet_floors import unmet_floors
 
 # Budgets are tried to three significant figures, and numbered in order: 0 is 100, 1 is 101, and 900 is 1,000.
 _STEPS_A_DECADE = 900
@@ -38,7 +39,7 @@ def hold_risk(planner: Planner, today: float, progress: Callable[[float], None])
         return None if _above(follow(jobs, decision.choice).risk, today).any() else decision
 
     works = float(np.where(jobs.cost < np.inf, jobs.cost, 0).max(axis=1).sum())
-    ample = _step_of(2 * (works + planner.survey.inspections.spending(np.full(planner.years, 1e18)).max()))
+    ample = _step_of(2 * (works + planner.survey.inspections.spending(np.full(planner.years, UNLIMITED)).max()))
     step = _step_of(works / 30 / planner.years) if _above(jobs.risk.sum(axis=0), today).any() else _NO_MONEY
     step = _least(lambda step: holding(step, QUICK) is not None, step, _STEPS_A_DECADE // 4, ample)
     step = _least(lambda step: holding(step, THOROUGH) is not None, step, 1, ample)
@@ -86,7 +87,7 @@ def _cannot_hold(planner: Planner, ample: Limits, today: float) -> InputError:
         return contradiction
     decision = planner.decide(ample)
     if decision.choice is None:
-        return routes.unmet_floors(decision.problem, decision.impossible)
+        return unmet_floors(routes, decision.problem, decision.impossible)
     risk = follow(planner.survey.jobs, decision.choice).risk
     year = int(_above(risk, today).argmax())
     capped = " within the caps" if np.isfinite(ample.caps).any() else ""

@@ -8,7 +8,7 @@ from geodecide.contract.errors import InputError
 from geodecide.planning.amounts import parse_budget, parse_rate
 
 MAX_YEARS = 30
-_BYTES_AN_ASSET, _BYTES_AN_ASSET_YEAR = 500, 70
+_BYTES_AN_ASSET, _BYTES_AN_ASSET_YEAR = 350, 60
 
 Amount: TypeAlias = str | float
 Amounts: TypeAlias = Mapping[str, Amount] | None

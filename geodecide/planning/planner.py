@@ -9,7 +9,6 @@ import numpy as np
 from geodecide.planning.arrays import Flags, Floats, Indices
 from geodecide.planning.inspections import Visits
 from geodecide.planning.knapsack.obligations import (
-    FLOOR_ROOM,
     Reserver,
     reserve,
     reserve_beside_floors,
@@ -19,9 +18,17 @@ from geodecide.planning.routes import RouteLimits
 from geodecide.planning.scheduling import rolling
 from geodecide.planning.scheduling.obligations import Reservation, reserve_years, with_obligations
 from geodecide.planning.scheduling.problem import Limits, YearsProblem
-from geodecide.planning.scheduling.solver import THOROUGH, YearsEffort, solve
+from geodecide.planning.scheduling.solver import THOROUGH, Programme, YearsEffort, solve
 from geodecide.planning.schemes import Sites
 from geodecide.planning.survey import Survey
+
+UNLIMITED = 1e18
+"""A budget that pays for everything."""
+
+_FLOOR_ROOM, _MORE_FLOOR_ROOM = 1.05, 1.25
+"""Whole jobs seldom add up to a floor exactly, so a multiple of each floor is kept for it. Where the floor is missed
+all the same, that is raised by a factor."""
+_ATTEMPTS_AT_FLOORS = 4
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,9 @@ class Planner:
     routes: RouteLimits
     sites: Sites
     most_scheme_loss: float | None
+    pays_inspections: bool
+    floor_room: Floats | float = _FLOOR_ROOM
+    """For all routes, or (routes, 1)."""
 
     @property
     def years(self) -> int:
@@ -64,9 +74,7 @@ class Planner:
         self, limits: Limits, effort: YearsEffort = THOROUGH, progress: Callable[[float], None] = lambda _: None
     ) -> Decision:
         """The best programme. A thorough one also brings neighbours' works together."""
-        reservation = self.reserve(limits, partial(reserve, effort=effort.one_year))
-        problem = self.remaining_problem(limits, reservation)
-        programme = solve(problem, effort, lambda done: progress(0.8 * done))
+        reservation, problem, programme = self._solve(limits, effort, lambda done: progress(0.8 * done))
         solution, prices = programme.solution, programme.prices
         decision = Decision(
             limits,
@@ -97,9 +105,11 @@ class Planner:
         if self.years == 1 or not limits.floors.any():
             return soonest
         obliged = with_obligations(problem, self.obliged, soonest.due).least_spending()[1]
-        if (np.maximum(obliged, FLOOR_ROOM * limits.floors).sum(axis=0) <= limits.budgets).all():
+        if (np.maximum(obliged, self._for_floors(limits)).sum(axis=0) <= limits.budgets).all():
             return soonest
-        later = reserve_years(problem, tiers, partial(reserve_beside_floors, reserver=reserver))
+        later = reserve_years(
+            problem, tiers, partial(reserve_beside_floors, reserver=reserver, room=np.ravel(self.floor_room))
+        )
         if (later.due >= 0).sum() < (soonest.due >= 0).sum() or (later.due == soonest.due).all():
             return soonest
         return replace(later, floors_first=True)
@@ -107,17 +117,43 @@ class Planner:
     def remaining_problem(self, limits: Limits, reservation: Reservation) -> YearsProblem:
         """What is left to decide once obligations have their years, and inspections have their money."""
         problem = with_obligations(YearsProblem(self.survey.jobs, limits), self.obliged, reservation.due)
-        if not len(self.survey.inspections.row):
+        if not (self.pays_inspections and len(self.survey.inspections.row)):
             return problem
         obliged, by_route = problem.least_spending()
-        kept = np.maximum(obliged, np.maximum(by_route, FLOOR_ROOM * limits.floors).sum(axis=0))
+        kept = np.maximum(obliged, np.maximum(by_route, self._for_floors(limits)).sum(axis=0))
         inspecting = self.survey.inspections.spending(less(limits.budgets, kept))
         for_works = np.maximum(less(limits.budgets, inspecting), np.minimum(obliged, limits.budgets))
         return replace(problem, limits=replace(limits, budgets=for_works))
 
     def visits(self, budgets: Floats, choice: Indices, works: Floats) -> Iterator[Visits]:
         """Each year's inspections and investigations that go with a choice, whose `works` cost so much in each."""
-        return self.survey.inspections.after_works(choice).schedule(less(budgets, works))
+        room = less(budgets, works) if self.pays_inspections else np.full(self.years, UNLIMITED)
+        return self.survey.inspections.after_works(choice).schedule(room)
+
+    def _solve(
+        self, limits: Limits, effort: YearsEffort, progress: Callable[[float], None]
+    ) -> tuple[Reservation, YearsProblem, Programme]:
+        """The first attempt that meets the floors, each with more money kept for those missed; or else the first."""
+        planner, failed = self, list[tuple[Reservation, YearsProblem, Programme]]()
+        for _ in range(_ATTEMPTS_AT_FLOORS):
+            reservation = planner.reserve(limits, partial(reserve, effort=effort.one_year))
+            problem = planner.remaining_problem(limits, reservation)
+            if failed and _is_same(problem, failed[-1][1]):
+                break
+            programme = solve(problem, effort, progress)
+            if programme.solution.choice is not None:
+                return reservation, problem, programme
+            failed.append((reservation, problem, programme))
+            more = np.where(programme.missed_floors, _MORE_FLOOR_ROOM, 1)
+            planner = replace(planner, floor_room=planner.floor_room * more.reshape(-1, 1))
+        return failed[0]
+
+    def _for_floors(self, limits: Limits) -> Floats:
+        return np.minimum(self.floor_room * limits.floors, limits.caps)
+
+
+def _is_same(problem: YearsProblem, other: YearsProblem) -> bool:
+    return bool((problem.jobs.due == other.jobs.due).all() and (problem.limits.budgets == other.limits.budgets).all())
 
 
 def less(budgets: Floats, spent: Floats) -> Floats:

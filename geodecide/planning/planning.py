@@ -12,11 +12,12 @@ from geodecide.planning.holding import hold_risk
 from geodecide.planning.listing import read_listing
 from geodecide.planning.offers import discount_rate_of, require_treatments
 from geodecide.planning.options import Amount, PlanArguments, PlanOptions
-from geodecide.planning.planner import Planner
+from geodecide.planning.planner import Decision, Planner
 from geodecide.planning.programme import Plan
 from geodecide.planning.routes import read_route_limits
 from geodecide.planning.schemes import read_sites
 from geodecide.planning.survey import read_survey
+from geodecide.planning.unmet_floors import unmet_floors
 from geodecide.rules import interface
 
 
@@ -40,20 +41,26 @@ def make_plan(
     rate = (
         discount_rate_of(ranking.evaluation.method.program) if options.discount_rate is None else options.discount_rate
     )
-    planner = read_planner(ranking, options, rate, lambda done: progress(0.4 * done))
-    ranking.workspace.leave_room(options.memory(len(ranking)))  # again, since the reading brought tables back
-    if options.hold_risk:
-        decision = hold_risk(planner, float(planner.survey.listing.risk.sum()), lambda done: progress(0.4 + 0.5 * done))
-    else:
-        limits = planner.routes.under(np.array(options.budgets))
-        if contradiction := planner.routes.contradiction(limits):
-            raise contradiction
-        decision = planner.decide(limits, progress=lambda done: progress(0.4 + 0.6 * done))
-    if decision.choice is None:
-        raise planner.routes.unmet_floors(decision.problem, decision.impossible)
-    plan = Plan(ranking, options, rate, planner, decision, curve)
+    memory = options.memory(len(ranking))
+    with ranking.workspace.room_for(memory):
+        planner = read_planner(ranking, options, rate, lambda done: progress(0.4 * done))
+    with ranking.workspace.room_for(memory):  # again, since the reading brought tables back
+        decision = _decide(planner, options, lambda done: progress(0.4 + 0.6 * done))
+        plan = Plan(ranking, options, rate, planner, decision, curve)
     progress(1.0)
     return plan
+
+
+def _decide(planner: Planner, options: PlanOptions, progress: Callable[[float], None]) -> Decision:
+    if options.hold_risk:
+        return hold_risk(planner, float(planner.survey.listing.risk.sum()), progress)
+    limits = planner.routes.under(np.array(options.budgets))
+    if contradiction := planner.routes.contradiction(limits):
+        raise contradiction
+    decision = planner.decide(limits, progress=progress)
+    if decision.choice is None:
+        raise unmet_floors(planner.routes, decision.problem, decision.impossible)
+    return decision
 
 
 def read_planner(
@@ -65,6 +72,5 @@ def read_planner(
         raise InputError(f"{interface.SCHEME_GAP.name} takes a number of metres, of zero or more, not {gap}.")
     routes = read_route_limits(ranking, options)
     require_treatments(ranking.evaluation.method.program)
-    ranking.workspace.leave_room(options.memory(len(ranking)))
     survey = read_survey(ranking, read_listing(ranking, routes.routes), options, rate, progress)
-    return Planner(survey, routes, read_sites(ranking, gap), options.scheme_loss)
+    return Planner(survey, routes, read_sites(ranking, gap), options.scheme_loss, options.pay_inspections)

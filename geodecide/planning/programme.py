@@ -74,6 +74,7 @@ class Plan(FromRanking):
         self._works, self._by_route = decision.problem.spending(self._choice)
         self.ranking, self.options = ranking, options
         self.discount_rate = discount_rate
+        self.memory = options.memory(len(planner.survey.listing.row))
         self.budgets: list[float] = decision.limits.budgets.tolist()
         """One for each year."""
         self.gap = decision.gap
@@ -121,9 +122,9 @@ class Plan(FromRanking):
     @cached_property
     def curve(self) -> list[Totals]:
         """By rising budget, the plan's own among them. A budget that cannot meet the floors is left out."""
-        self._leave_room()
         others = other_budgets(self._planner, self._decision.limits, self._multiples, self._unranked_breaches)
-        return sorted([self.totals, *others], key=lambda point: point.budget)
+        with self.workspace.room_for(self.memory):
+            return sorted([self.totals, *others], key=lambda point: point.budget)
 
     @property
     def placeholders(self) -> list[str]:
@@ -141,7 +142,9 @@ class Plan(FromRanking):
     def years(self) -> list[Year]:
         """Today, and then each year."""
         jobs, grades, today = self._survey.jobs, self._survey.grades, self.total_risk
-        inspecting, unpaid = zip(*((visits.spent, visits.unpaid) for visits in self._visits()), strict=True)
+        inspecting, unpaid = np.zeros(len(self.budgets)), np.zeros(len(self.budgets), int)
+        for year, visits in enumerate(self._visits() if self.options.pay_inspections else ()):
+            inspecting[year], unpaid[year] = visits.spent, visits.unpaid
         money = self._decision.limits.budgets, self._works, inspecting
         due = self._decision.problem.jobs.due
         counts = (self._choice != NO_JOB).sum(axis=0), np.bincount(due[due >= 0], minlength=len(self.budgets))
@@ -165,8 +168,13 @@ class Plan(FromRanking):
 
     @property
     def inspections(self) -> Result:
-        """The inspections and investigations that the budget pays for, as rows."""
+        """The inspections and investigations as rows: those that the budget pays for, or if it pays none, all."""
         return DerivedRows(self, tables.visits_query(self.ranking, self._survey.inspections.row, self._visits()))
+
+    @cached_property
+    def outside_budget(self) -> float:
+        """The cost of the inspections and investigations that fall due in these years, if the budget pays for none."""
+        return 0.0 if self.options.pay_inspections else sum(visits.spent for visits in self._visits())
 
     @property
     def limits(self) -> list[RouteLimit]:
@@ -251,8 +259,8 @@ class Plan(FromRanking):
 
     @cached_property
     def _usual_choice(self) -> Indices:
-        self._leave_room()
-        return self._planner.worst_first(self._decision.limits)
+        with self.workspace.room_for(self.memory):
+            return self._planner.worst_first(self._decision.limits)
 
     def _visits(self) -> Iterator[Visits]:
         return self._planner.visits(self._decision.limits.budgets, self._choice, self._works)
@@ -266,10 +274,6 @@ class Plan(FromRanking):
         """SQL over `table` for whether the shortfall would fund an obligation."""
         staying = self._survey.listing.ranked_rows[self._shortfall[1]]
         return f"(rank IS NOT NULL AND NOT ({among(self.ranking.evaluation, staying)}))"
-
-    def _leave_room(self) -> None:
-        """For more planning, once queries may have brought tables back into memory."""
-        self.workspace.leave_room(self.options.memory(len(self._survey.listing.row)))
 
     def _totals(self, choice: Indices) -> Totals:
         unmet = self._planner.obliged & ~has_jobs(choice)

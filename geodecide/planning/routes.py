@@ -1,4 +1,4 @@
-"""Caps and floors on what a route is given in each year, and why they cannot be met."""
+"""Caps and floors on what a route is given in each year."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from geodecide.formats.wording import money
 from geodecide.planning.amounts import parse_share
 from geodecide.planning.arrays import Floats
 from geodecide.planning.options import Amount, PlanOptions
-from geodecide.planning.scheduling.problem import Limits, YearsProblem
+from geodecide.planning.scheduling.problem import Limits
 
 EVERY_ROUTE = "*"
-_UNMET = "The caps and floors cannot all be met: "
+UNMET = "The caps and floors cannot all be met: "
 
 
 @dataclass(frozen=True)
@@ -36,42 +36,8 @@ class RouteLimits:
         """The error for a floor that is above its cap, if there is one."""
         for route, year in np.argwhere(limits.floors > limits.caps)[:1]:
             floor, cap = (money(sums[route, year], self.currency) for sums in (limits.floors, limits.caps))
-            return InputError(f"{_UNMET}the floor of {floor} on {self.routes[route]} is above its cap of {cap}.")
+            return InputError(f"{UNMET}the floor of {floor} on {self.routes[route]} is above its cap of {cap}.")
         return None
-
-    def unmet_floors(self, problem: YearsProblem, proven: bool) -> InputError:
-        """Why no plan meets the floors. `proven` is whether the solver showed that none can."""
-        jobs, limits, dearest = problem.jobs, problem.limits, np.zeros((problem.assets, problem.years))
-        np.maximum.at(dearest, jobs.asset, np.where(jobs.available & (jobs.cost < np.inf), jobs.cost, 0))
-        asset, years = np.nonzero(dearest)
-        possible, obliged = problem.totals(asset, years, dearest[asset, years])[1], problem.least_spending()[1]
-
-        def sum_in(amount: float, year: int) -> str:
-            return money(amount, self.currency) + (f" in year {year + 1}" if problem.years > 1 else "")
-
-        for route, year in np.argwhere(limits.floors > possible)[:1]:
-            return InputError(
-                f"{_UNMET}the floor on {self.routes[route]} is {money(limits.floors[route, year], self.currency)},"
-                f" but all the work on offer there costs {sum_in(possible[route, year], year)}. Lower that floor."
-            )
-        needs = {
-            "the floors add up to": limits.floors.sum(axis=0),
-            "with the committed and mandatory work, which comes first, they need": np.maximum(
-                limits.floors, obliged
-            ).sum(axis=0),
-        }
-        for words, needed in needs.items():
-            for year in np.flatnonzero(needed > limits.budgets)[:1]:
-                return InputError(
-                    f"{_UNMET}{words} {money(needed[year], self.currency)}, over the budget of"
-                    f" {sum_in(limits.budgets[year], year)}. Lower a floor, or raise the budget."
-                )
-        remedy = "Leave more room between each floor and its cap, or between the floors and the budget."
-        if problem.years > 1:
-            remedy += " A floor holds in every year, so its route needs enough work for all of them."
-        if proven:
-            return InputError(f"{_UNMET}no set of whole treatments reaches every floor within them. {remedy}")
-        return InputError(f"No plan was found that meets every cap and floor, though one may exist. {remedy}")
 
 
 def read_route_limits(ranking: Ranking, options: PlanOptions) -> RouteLimits:

@@ -84,7 +84,7 @@ class _Surveyor:
         self.ranking, self.listing, self.years, self.rate = ranking, listing, options.years, rate
         evaluation, self.program = ranking.evaluation, ranking.evaluation.method.program
         self.formulas = formula_expressions(self.program)
-        self.checks = inspection_expressions(evaluation) if options.pay_inspections else {}
+        self.checks = inspection_expressions(evaluation)
         wears = (options.years > 1 or options.hold_risk) and has_wear(evaluation)
         self.wear = wear_expressions(evaluation) if wears else {}
         nothing = sql.aliased({name: f"NULL::{kind}" for name, kind in OWED.items()})

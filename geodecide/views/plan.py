@@ -78,12 +78,17 @@ def _headlines(plan: Plan) -> Iterator[Block]:
     yield Figures(list(_figures(plan)))
     if plan.gain is not None and round(plan.gain, 3) < 0:
         yield Sentence("Worst first comes out ahead because it does less for the floors or the obligations.", "note")
+    if plan.outside_budget:
+        yield Sentence("--pay-inspections takes those from the budget, and --inspections FILE lists them.", "hint")
     if plan.totals.breaches:
         yield Sentence(" ".join(_breach_sentences(plan)), "alert")
     if late := [year for year in plan.years if year.inspections_waiting]:
         worst = max(late, key=lambda year: year.inspections_waiting)
         others = f", and others in {count(len(late) - 1, 'more year')}" if len(late) > 1 else ""
-        cause = "committed and mandatory work takes the money" if worst.obligations else "the money runs out"
+        first = (
+            "committed and mandatory work, with the floors," if plan.options.floors else "committed and mandatory work"
+        )
+        cause = f"{first} takes the money" if worst.obligations else "the money runs out"
         yield Sentence(
             f"{count(worst.inspections_waiting, 'inspection or investigation', 'inspections and investigations')}"
             f" will be late in year {worst.year}{others},"
@@ -106,6 +111,9 @@ def _figures(plan: Plan) -> Iterator[Figure]:
     )
     if inspecting:
         yield Figure("Inspections and investigations", _spent(inspecting, currency), f"in all, {left}")
+    if plan.outside_budget:
+        due = "for the inspections and investigations that fall due"
+        yield Figure("Needed besides this budget", _spent(plan.outside_budget, currency), due)
     if last.year > 1 or last.planned.grades:
         others = (
             f"from {amount(plan.total_risk, currency)} today; {amount(last.doing_nothing.risk, currency)} with no works"
@@ -211,7 +219,7 @@ def _left_out(plan: Plan, top: int, most_breaches: int) -> Iterator[Block]:
 def _curve(plan: Plan) -> Iterator[Block]:
     points, years, currency = plan.curve, len(plan.budgets), plan.currency
     most, whole = max(point.risk_removed for point in points), plan.years[-1].doing_nothing.risk
-    if most <= 0:
+    if most <= 0 or len(points) == 1:
         return
     budget, removed = ("budget", "a year") if years == 1 else ("a year", f"in year {years}")
     rows: list[list[Cell]] = [

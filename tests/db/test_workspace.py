@@ -49,9 +49,20 @@ def test_making_room_frees_memory_and_keeps_the_tables(cramped):
     assert cramped.value("SELECT sum(n) FROM numbers") == 4_000_000 * 3_999_999 // 2
 
 
-def test_room_that_is_left_for_arrays_stays_left():
+def test_room_is_left_for_arrays_until_the_block_ends():
+    limit = "SELECT current_setting('memory_limit')"
     with Workspace() as roomy:
-        roomy.leave_room(2_000_000_000 - 2**30)
-        roomy.leave_room(1000)
-        roomy.make_room()
-        assert roomy.value("SELECT current_setting('memory_limit')") == "1.0 GiB"
+        with roomy.room_for(2_000_000_000 - 2**30), roomy.room_for(1000):
+            roomy.make_room()
+            assert roomy.value(limit) == "1.0 GiB"
+        assert roomy.value(limit) == "1.8 GiB"
+
+
+def test_another_threads_tables_are_shared_and_not_dropped_as_temporary():
+    with Workspace() as first:
+        with first.for_another_thread() as second, first.temporary_tables():
+            first.create("passing", "SELECT 1")
+            kept = second.create("kept", "SELECT 2")
+        assert first.rows("SELECT table_name FROM duckdb_tables()") == [(kept,)]
+        with pytest.raises(duckdb.ConnectionException):
+            second.run("SELECT 3")

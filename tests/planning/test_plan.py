@@ -157,7 +157,6 @@ def test_caps_and_floors(planned, priced, limits, expected):
         (["--years", "1", "--budget", "5"], "given 2 times"),
         (["--years", "2", "--hold-risk"], "not both"),
         (["--scheme-loss", "5"], "--scheme-loss takes"),
-        (["--inspections", "visits.csv"], "--pay-inspections"),
     ],
 )
 def test_what_cannot_be_done_is_said_and_nothing_is_written(run, priced, tmp_path, options, message):

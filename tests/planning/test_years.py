@@ -113,8 +113,10 @@ def test_a_floor_needs_work_for_every_year(network, write):
     rows = [priced(name, 100, route="North") for name in "ab"]
     with rank(network(rows), write("bare.yaml", BARE)) as ranking:
         assert sorted(job[2] for job in jobs_of(make_plan(ranking, 50, years=2, floors={"North": 10}))) == [1, 2]
-        with pytest.raises(InputError, match=r"no set of whole treatments .* enough work for all of them"):
+        with pytest.raises(InputError, match=r"North comes to 30 over the 3 years, but all the work .* costs 20\."):
             make_plan(ranking, 50, years=3, floors={"North": 10})
+        with pytest.raises(InputError, match=r"North comes to 15 .* costs 20\. But no set of whole treatments"):
+            make_plan(ranking, 50, years=3, floors={"North": 5})
 
 
 def test_changes_other_than_the_grade_end_with_the_life(network):
@@ -157,6 +159,30 @@ def test_a_floor_may_put_an_obligation_off_but_never_makes_it_a_breach(network):
         assert [limit.spent >= 60_000 for limit in plan.limits] == [True, True]
         with pytest.raises(InputError, match="mandatory work, which comes first"):
             make_plan(ranking, "250k", years=2, floors={"South": "60k"})
+
+
+def test_a_floors_money_goes_first_to_its_own_routes_obligations(network):
+    rows = [asset(f"E{at}", "E", route="North", consequence=1e8) for at in (1, 2, 3)]
+    rows += [asset("own", "E", route="South", length=30), *(asset(f"D{at}", "D", route="South") for at in (1, 2))]
+    with rank(network(rows), as_of=TODAY) as ranking:
+        plan = make_plan(ranking, "470k", years=2, floors={"South": "60k"}, pay_inspections=False)
+        assert ("own", "renew", 1) in jobs_of(plan)
+        assert [year.obligations for year in plan.years] == [0, 3, 1]
+
+
+def test_more_is_kept_for_a_floor_that_whole_jobs_overshoot(network):
+    rows = [asset(f"E{at}", "E", route="North", length=5) for at in range(12)]
+    rows += [asset(f"D{at}", "D", route="South") for at in (1, 2, 3)]
+    with rank(network(rows), as_of=TODAY) as ranking:
+        plan = make_plan(ranking, "110k", years=3, floors={"South": "45k"}, pay_inspections=False)
+        assert (min(limit.spent for limit in plan.limits), plan.totals.breaches) == (60_000, 0)
+
+
+def test_a_plan_that_pays_for_no_inspections_says_what_they_cost(run, network, tmp_path):
+    rows = [asset("renewed", "E"), asset("overdue", "B", inspected_on="2015-01-01"), asset("just seen", "A")]
+    result = run("plan", network(rows), "--budget", "200k", "--as-of", TODAY, "--inspections", tmp_path / "due.csv")
+    assert "Needed besides this budget: 1,000 for the inspections" in result.out
+    assert [row["asset_id"] for row in read(tmp_path / "due.csv")] == ["renewed", "overdue"]
 
 
 def test_inspections_fall_due_by_grade_and_wait_only_for_obligations(network):

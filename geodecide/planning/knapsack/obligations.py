@@ -6,16 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from geodecide.planning.arrays import Flags, Indices
+from geodecide.planning.arrays import Flags, Floats, Indices
 from geodecide.planning.knapsack.greedy import first_fit, safe_room
 from geodecide.planning.knapsack.problem import NOTHING, Problem, chosen
 from geodecide.planning.knapsack.solver import THOROUGH, Effort, solve
 
 Reserver: TypeAlias = Callable[[Problem, Sequence[Flags]], tuple[Indices, float]]
 """From one year's knapsack and its tiers to the obligations that it meets, and the gap of that choice."""
-
-FLOOR_ROOM = 1.05
-"""Whole jobs seldom add up to a floor exactly, so this much of each floor is kept for it."""
 
 
 def least_treatment(problem: Problem) -> Indices:
@@ -55,13 +52,32 @@ def reserve_by_rank(problem: Problem, tiers: Sequence[Flags]) -> tuple[Indices, 
     return choice, 0.0
 
 
-def reserve_beside_floors(problem: Problem, tiers: Sequence[Flags], reserver: Reserver) -> tuple[Indices, float]:
-    """Meet the obligations that fit once the floors have their money. They count towards their own floors."""
-    reserved, gap = np.full(len(problem.route), NOTHING), 0.0
+def reserve_beside_floors(
+    problem: Problem, tiers: Sequence[Flags], reserver: Reserver, room: Floats
+) -> tuple[Indices, float]:
+    """Meet the obligations that fit once the floors have their money, which goes first to a route's own obligations.
+
+    `room` is the multiple of each floor that is kept for it.
+    """
+    free, floors = problem.without_floors(), np.minimum(room * problem.floors, problem.caps)
+    reserved, gap = reserver(replace(free, caps=floors), tiers)
     for _ in range(3):
-        kept = float(np.maximum(FLOOR_ROOM * problem.floors - problem.by_route(reserved), 0).sum())
-        rest = replace(problem.without_floors(), budget=max(problem.budget - kept, 0))
-        reserved, gap = reserver(rest, [reserved != NOTHING, *tiers])
+        kept = float(np.maximum(floors - problem.by_route(reserved), 0).sum())
+        reserved, gap = reserver(replace(free, budget=max(problem.budget - kept, 0)), [reserved != NOTHING, *tiers])
+
+    # One more may fit on each route, with what is left of its floor's money and of the rest.
+    least = least_treatment(problem)
+    cost, benefit = chosen(problem.cost, least), chosen(problem.benefit, least)
+    for tier in tiers:
+        while True:
+            total, under_caps = safe_room(problem, reserved)
+            kept_by_route = np.maximum(floors - problem.by_route(reserved), 0)
+            most = np.minimum(total - kept_by_route.sum() + kept_by_route, under_caps)[problem.route]
+            fitting = np.flatnonzero(tier & (reserved == NOTHING) & (least != NOTHING) & (cost <= most))
+            if not len(fitting):
+                break
+            best = fitting[benefit[fitting].argmax()]
+            reserved[best] = least[best]
     return reserved, gap
 
 

@@ -25,7 +25,7 @@ _BY_VALUE = Effort(1, ())
 """Down the list of incremental benefit over cost, with no search."""
 _FOR_FLOORS = Effort(0.01, (200,))
 """Where rounding does not meet the floors."""
-_MANY_OFFERS, _LEAST_RETURN = 500_000, 0.5
+MANY_OFFERS, _LEAST_RETURN = 500_000, 0.5
 """Among so many offers, one that returns less than this share of its charge is left out, which saves much memory."""
 
 
@@ -50,7 +50,7 @@ def by_prices(problem: YearsProblem, prices: "Prices", effort: Effort) -> Indice
         waiting[jobs.due[assets] == now.year] = 0
         charge = prices.charge(offers, now.year)
         gain = prices.profit[offers, now.year] + charge - waiting[row]
-        if len(offers) > _MANY_OFFERS:
+        if len(offers) > MANY_OFFERS:
             is_free = (jobs.due[assets] != now.year) & (problem.limits.floors[jobs.route[assets], now.year] == 0)
             gain[is_free[row] & (gain < _LEAST_RETURN * charge)] = 0
         return np.asarray(gain)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from geodecide.planning.arrays import Flags
 from geodecide.planning.knapsack import solver as knapsack
 from geodecide.planning.knapsack.obligations import obliging
 from geodecide.planning.knapsack.problem import ROUNDING, chosen
@@ -34,6 +35,8 @@ QUICK = YearsEffort(knapsack.QUICK, Effort(1, ()), 1e-2, searches=False)
 
 _SMALL = 15_000
 """With more assets than this, the last of the gap is not worth the search."""
+_PROMISED_GAP, _LAST_RESORT = 0.01, 12_000
+"""With a wider gap than this or no programme, HiGHS is given up to so many schedules, which takes it seconds."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,16 @@ class Programme:
     """Its choice is (assets, years)."""
     prices: "Prices | None" = None
     """None for one year."""
+    missed_floors: Flags | bool = True
+    """Where there is no choice, the routes whose floors were the trouble: all, unless that is known."""
 
 
 def solve(
     problem: YearsProblem, effort: YearsEffort = THOROUGH, progress: Callable[[float], None] = lambda _: None
 ) -> Programme:
     """The choice of most benefit. The cheapest jobs of the assets that are due must fit the budgets and the caps."""
-    problem = _affordable(problem) if problem.years > 1 else problem
+    if problem.years > 1 and len(problem.jobs.asset) <= rolling.MANY_OFFERS:  # it makes a copy of all the costs
+        problem = _affordable(problem)
     if problem.years == 1 or not len(problem.jobs.asset):
         return Programme(problem, _solve_one_year(problem, effort.one_year))
     from geodecide.planning.scheduling import decomposition, swapping  # one year needs no compiled code
@@ -68,7 +74,10 @@ def solve(
             worth, best = best.worth, decomposition.tighten(problem, prices, best, effort.each_year)
             if best.gap > 0 and best.worth > worth:  # fewer schedules are now in doubt
                 best = swapping.search_all(problem, prices, best, anchor)
-    return Programme(problem, best, prices)
+        if best.gap > _PROMISED_GAP and best.bound > -np.inf and problem.assets <= _SMALL:
+            best = swapping.search_all(problem, prices, best, anchor, _LAST_RESORT, 0.9 * _PROMISED_GAP)
+    missed = best.choice is None and (problem.spending(anchor)[1] < problem.limits.floors).any(axis=1)
+    return Programme(problem, best, prices, missed)
 
 
 def _solve_one_year(problem: YearsProblem, effort: Effort) -> Solution:

@@ -14,8 +14,6 @@ from geodecide.planning.scheduling.prices import Prices
 from geodecide.planning.scheduling.problem import YearsProblem
 from geodecide.planning.scheduling.timeline import follow
 
-_MOST_IN_DOUBT = 1500
-
 
 def better(problem: YearsProblem, best: Solution, choice: Indices) -> Solution:
     """The solution with this choice, if that keeps the limits and is worth more."""
@@ -23,17 +21,20 @@ def better(problem: YearsProblem, best: Solution, choice: Indices) -> Solution:
     return Solution(choice, worth, max(best.bound, worth)) if worth > best.worth and problem.allows(choice) else best
 
 
-def search_all(problem: YearsProblem, prices: Prices, best: Solution, anchor: Indices) -> Solution:
-    """Seek the optimum, if few enough schedules are in doubt. `anchor` stands in for a missing choice.
+def search_all(
+    problem: YearsProblem, prices: Prices, best: Solution, anchor: Indices, most: int = 1500, gap: float = 0
+) -> Solution:
+    """Seek the optimum to within `gap`, if at `most` so many schedules are in doubt.
 
-    A schedule that forgoes more profit than the gap to the prices' bound is in no better programme.
+    `anchor` stands in for a missing choice. A schedule that forgoes more profit than the gap to the prices' bound is
+    in no better programme.
     """
     jobs, anchor = problem.jobs, anchor if best.choice is None else best.choice
     margin = prices.bound + ROUNDING * abs(prices.bound) - best.worth
-    schedules = np.empty((problem.assets + _MOST_IN_DOUBT + 1, problem.years), anchor.dtype)
+    schedules = np.empty((problem.assets + most + 1, problem.years), anchor.dtype)
     assets = near_best(jobs, problem.first_offer, prices.graph, prices.charges(), prices.profit, margin, schedules)
     others = np.flatnonzero((schedules[: len(assets)] != anchor[assets]).any(axis=1))
-    if len(others) > _MOST_IN_DOUBT:
+    if len(others) > most:
         return best
     assets, schedules = assets[others], schedules[others]
     gain = follow(jobs, schedules, assets).benefit - follow(jobs, anchor[assets], assets).benefit
@@ -44,7 +45,7 @@ def search_all(problem: YearsProblem, prices: Prices, best: Solution, anchor: In
         choice[assets[taken]] = schedules[taken]
         return choice
 
-    core, choice = search_swaps(problem, anchor, Swaps(assets, jobs.route[assets], gain, extra), swapped, 0)
+    core, choice = search_swaps(problem, anchor, Swaps(assets, jobs.route[assets], gain, extra), swapped, gap)
     best = best if choice is None else better(problem, best, choice)
     return replace(best, bound=max(best.worth, min(best.bound, core.bound)))
 

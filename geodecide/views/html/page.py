@@ -41,6 +41,7 @@ FORECAST_YEARS = 5
 
 _MOST_PLAN_ROWS = 200
 _WEIGHTIEST = 3
+_BYTES_AN_ASSET = 300  # in arrays, while the page is put together
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def report_network(
     require_safe_output(path, database)
     with (
         rank_network(database, registry, request, lambda done: progress(0.3 * done)) as ranking,
+        ranking.workspace.room_for(_BYTES_AN_ASSET * len(ranking)),
         second_thread(ranking, contents.plan.memory(len(ranking)) if contents.plan else 0) as other,
     ):
         total, years = totals(ranking, TOP), contents.forecast_years
