@@ -2,7 +2,7 @@
 
     python benchmarks/record.py [ASSETS] [PART...]
 
-The parts are rank, import, width and size; the default is all four, with 200,000 assets and ten events each.
+The parts are rank, import, undo, width and size; the default is all five, with 200,000 assets and ten events each.
 Times are of whole commands, start-up included, and are the least of three runs.
 """
 
@@ -102,6 +102,16 @@ def time_import(folder):
         print("import {}: {:.2f} s, {:.2f}x".format(name, *import_ratio(folder, folder / file, onto)))
 
 
+def time_undo(folder):
+    """Of one recorded inspection, against the `record` command that made it."""
+    recorded, target = folder / "recorded.duckdb", folder / "target.duckdb"
+    shutil.copyfile(with_history(folder), recorded)
+    geodecide.record(recorded, "EM-0007", inspected_on="today", grade="E")
+    record = [*GEODECIDE, "record", target, "EM-0008", "inspected_on=today", "grade=E"]
+    made, undone = seconds(record, [*GEODECIDE, "undo", target], before=lambda: shutil.copyfile(recorded, target))
+    print(f"record an inspection: {made:.2f} s; undo one: {undone:.2f} s, {undone / made:.2f}x")
+
+
 def time_width(folder):
     """An older inspection of 200 known assets, in ever more columns."""
     for width in WIDTHS:
@@ -128,7 +138,7 @@ def measure_size(folder):
     )
 
 
-PARTS = {"rank": time_rank, "import": time_import, "width": time_width, "size": measure_size}
+PARTS = {"rank": time_rank, "import": time_import, "undo": time_undo, "width": time_width, "size": measure_size}
 
 if __name__ == "__main__":
     with TemporaryDirectory() as name:

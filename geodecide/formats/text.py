@@ -65,13 +65,18 @@ def detect_encoding(data: bytes) -> str | None:
     return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
 
 
-def copy_as_utf8(path: Path, copy: Path, limit: int, encoding: str | None = None) -> str:
-    """Write a file's tidied text to `copy`, and return the encoding that it was read in."""
+def is_plain_ascii(path: Path, limit: int) -> bool:
+    """Whether a file has nothing to decode or to tidy. One of more than `limit` bytes is refused."""
     _require_size(path, limit)
     with path.open("rb") as stream:
-        if encoding is None and all(piece.isascii() and b"\0" not in piece for piece in pieces(stream)):
-            shutil.copyfile(path, copy)  # there is nothing to decode or to tidy
-            return "ascii"
+        return all(piece.isascii() and b"\0" not in piece for piece in iter(lambda: stream.read(PIECE), b""))
+
+
+def copy_as_utf8(path: Path, copy: Path, limit: int, encoding: str | None = None) -> str:
+    """Write a file's tidied text to `copy`, and return the encoding that it was read in."""
+    if is_plain_ascii(path, limit) and encoding is None:
+        shutil.copyfile(path, copy)
+        return "ascii"
     data = path.read_bytes()
     found = encoding or detect_encoding(data)
     if found is None:

@@ -115,6 +115,8 @@ def import_files(
                 _write_rejects(file.table, path, at, rejects_files) if file.rejected and not options.dry_run else None
                 for at, file in enumerate(checked)
             ]
+            for table in tables:
+                table.cells.drop(workspace)
             changed = _write(writer, checked, options)
     return [
         Imported(

@@ -112,10 +112,9 @@ class _Choice:
     def value(self) -> str:
         chosen = self._of_latest("chosen", f"value{self.at}")
         if self._has_undated_findings:
-            return (
-                f"CASE WHEN {self._undated_finding_applies()} THEN {self._undated_finding()}"
-                f" WHEN {self._correction_outlasts()} THEN {self._correction()} ELSE {chosen} END"
-            )
+            if self.group.has_corrections:
+                chosen = f"CASE WHEN {self._correction_outlasts()} THEN {self._correction()} ELSE {chosen} END"
+            return f"CASE WHEN {self._undated_finding_applies()} THEN {self._undated_finding()} ELSE {chosen} END"
         if self.group.role == "other" and self.group.has_undated and (later := self._found_later()):
             return (
                 f"CASE WHEN {self._of_latest('day', 'day')} IS NULL AND {chosen} = {later} THEN NULL ELSE {chosen} END"
@@ -124,7 +123,10 @@ class _Choice:
 
     def found(self) -> str:
         """The date of the value. An undated commitment takes its place in time, so that only later work ends it."""
-        day = self._of_latest("day", "place" if self.group.role == "commitment" else "day")
+        if self.group.role == "finding" and not self.group.has_corrections:  # only dated rows compete
+            day = self._last_found()
+        else:
+            day = self._of_latest("day", "place" if self.group.role == "commitment" else "day")
         found = f"CASE WHEN {day} <= {self.timeline.scope.on} THEN {day} END"
         if self.group.has_corrections:  # a correction keeps the date of what it corrects, if nothing has happened since
             place = self._of_latest("corrected", "CASE WHEN by_hand AND NOT clears_visit THEN place END")
@@ -136,7 +138,9 @@ class _Choice:
 
     @property
     def _has_undated_findings(self) -> bool:
-        return self.group.role == "finding" and self.group.has_undated
+        if self.group.role != "finding" or not self.group.has_undated:
+            return False
+        return any(layout.holds(self.group.headers[self.at]) for layout in self.group.layouts if layout.has_undated)
 
     @property
     def _competes(self) -> str:
@@ -176,18 +180,23 @@ class _Choice:
     def _undated_finding(self) -> str:
         return self._total("undated", f"arg_max(value{self.at}, {self._undated_turn})")
 
+    def _undated_arrival(self) -> str:
+        """The day on which the last undated finding became known."""
+        days = {source.known_on for layout in self.group.layouts for source in layout.sources if source.has_undated}
+        return (
+            sql.literal(*days) if len(days) == 1 else self._total("arrived", f"arg_max(known_on, {self._undated_turn})")
+        )
+
     def _undated_finding_applies(self) -> str:
         undated, chosen = self._undated_finding(), self._of_latest("chosen", f"value{self.at}")
         rival_turn = self._total("rival_turn", f"max(CASE WHEN {self._competes} THEN turn END)")
         own_turn = self._total("undated_turn", f"max({self._undated_turn})")
         is_bad_news = f"{self._last_found()} IS NULL OR {self._severity(undated)} > {self._severity(chosen)}"
-        later, arrived = (
-            self._found_later() or "NULL",
-            self._total("arrived", f"arg_max(known_on, {self._undated_turn})"),
-        )
+        later, arrived = self._found_later() or "NULL", self._undated_arrival()
+        by_hand = self._of_latest("chosen_by_hand", "by_hand") if self.group.has_corrections else "FALSE"
         rival_is_ancient = (
             f"{self._last_found()} < least({arrived}, {self.timeline.scope.on}) - to_years({_ANCIENT_YEARS})"
-            f" AND {later} IS NULL AND NOT {self._of_latest('chosen_by_hand', 'by_hand')}"
+            f" AND {later} IS NULL AND NOT {by_hand}"
         )
         return (
             f"{undated} IS NOT NULL AND {undated} IS DISTINCT FROM {later}"

@@ -45,6 +45,10 @@ class Layout:
         empty = set.intersection(*(set(source.empty) for source in self.sources)) if not self.has(CLEARED) else set()
         return {header.lower(): t for header, t in self.types.items() if header not in OWN_COLUMNS | empty}
 
+    @property
+    def has_undated(self) -> bool:
+        return any(source.has_undated for source in self.sources)
+
     def has(self, own_column: str) -> bool:
         """Whether the layout has one of the record's own columns, such as `COMPLETED`."""
         return own_column.strip('"') in self.types

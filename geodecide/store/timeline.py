@@ -52,7 +52,7 @@ class Group:
 
     @property
     def has_undated(self) -> bool:
-        return any(source.has_undated for layout in self.layouts for source in layout.sources)
+        return any(layout.has_undated for layout in self.layouts)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,8 @@ def bring_up_to_date(record: Record, today: date, ids: str | None, headers: Sequ
     new = database.temporary(workspace, "new", f"SELECT {ID} FROM {members} ANTI JOIN {stored} USING ({ID})")
     staying = database.temporary(workspace, "staying", f"SELECT {ID} FROM {members} ANTI JOIN {new} USING ({ID})")
     gone = f"SELECT {ID} FROM {scope.assets_of(stored)} ANTI JOIN {members} USING ({ID})"
-    removed = workspace.value(f"DELETE FROM {ASSETS} assets WHERE {stored_id(record)} IN ({gone})")
+    removal = f"DELETE FROM {ASSETS} assets WHERE {stored_id(record)} IN ({gone})"
+    removed = 0 if scope.all_exist else workspace.value(removal)
     if ids is None:
         workspace.run(f"DELETE FROM {LATEST}")
     elif removed:

@@ -24,6 +24,7 @@ MAX_COLLECTIONS = 50
 LINE = "geodecide line"
 """The column that holds each row's place in the file."""
 UNNAMED = "unnamed column"
+_NUMBERED = "_numbered"
 NO_SHAPE = b"?"
 """In place of the WKB of a geometry that was given, but cannot be read."""
 
@@ -99,6 +100,12 @@ class Cells:
     timezones: dict[str, str] = field(default_factory=dict)
     """By header, where the file says."""
 
+    def drop(self, workspace: Workspace) -> None:
+        """Free the memory of cells that `numbered` was given, once nothing more will be read from them."""
+        stored, is_view, _ = self.table.partition(_NUMBERED)
+        if is_view:
+            workspace.drop(stored)
+
 
 def encoding_remarks(path: Path, encoding: str) -> list[str]:
     if encoding.lower().startswith(("utf", "ascii")):
@@ -121,7 +128,7 @@ def distinct_headers(source: Source, headers: Sequence[str]) -> list[str]:
 
 def numbered(workspace: Workspace, table: str, first: int = 1, select: str = "*") -> str:
     """Make a view of a table that numbers its rows in `LINE`, and return its name."""
-    view = workspace.fresh("cells")
+    view = workspace.fresh(f"{table}{_NUMBERED}")
     workspace.run(f"CREATE VIEW {view} AS SELECT rowid + {first} AS {sql.name(LINE)}, {select} FROM {table}")
     return view
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -15,6 +16,7 @@ from geodecide.contract.errors import InputError
 from geodecide.db import sql
 from geodecide.formats.reading.cells import (
     MAX_CELL_CHARACTERS,
+    MAX_FILE_BYTES,
     Cells,
     HeaderScore,
     Line,
@@ -24,9 +26,11 @@ from geodecide.formats.reading.cells import (
     read_csv,
 )
 from geodecide.formats.reading.header_row import MAX_TITLE_ROWS, split_header
-from geodecide.formats.text import pieces
+from geodecide.formats.text import is_plain_ascii, pieces
 
 _TOP_CHARACTERS = 2**17
+# DuckDB cannot take such a name for a pattern, a partition or a compressed file.
+_PLAIN_NAME = re.compile(r"([A-Z]:[\w \\.()-]+|[\w /.()-]+)\.(csv|tsv|txt)", re.ASCII | re.IGNORECASE)
 
 # Text that would pass for a table, by how it starts.
 _OTHER_FORMATS = {
@@ -39,10 +43,11 @@ _OTHER_FORMATS = {
 
 
 def read_delimited(source: Source) -> Cells:
-    copy, remarks = source.copy_text()
+    in_place = _can_be_read_in_place(source)
+    file, remarks = (source.file.resolve(), []) if in_place else source.copy_text()
     limit = csv.field_size_limit(MAX_CELL_CHARACTERS)
     try:
-        with copy.open(encoding="utf-8", newline="") as text:
+        with file.open(encoding="utf-8", newline="") as text:
             cells = _read(source, text)
     except csv.Error as error:
         raise InputError(
@@ -50,9 +55,20 @@ def read_delimited(source: Source) -> Cells:
         ) from error
     finally:
         csv.field_size_limit(limit)
-    copy.unlink()
+    if not in_place:
+        file.unlink()
     cells.remarks += remarks
     return cells
+
+
+def _can_be_read_in_place(source: Source) -> bool:
+    """Whether DuckDB may open the file itself, and will take it as it is. To copy a large one costs a second."""
+    return (
+        source.answers.encoding is None
+        and bool(_PLAIN_NAME.fullmatch(str(source.file.resolve())))
+        and source.workspace.value("SELECT current_setting('enable_external_access')")
+        and is_plain_ascii(source.file, MAX_FILE_BYTES)
+    )
 
 
 def _read(source: Source, text: TextIO) -> Cells:
@@ -79,23 +95,30 @@ def _read(source: Source, text: TextIO) -> Cells:
 def _load_regular(source: Source, headers: Sequence[str], file: Path, delimiter: str, skip: int) -> str | None:
     """Let DuckDB read the text, which is quick. Returns the table of cells, if each line turns out to be one row."""
     workspace = source.workspace
+    read = read_csv(file, headers, f"delim = {sql.literal(delimiter)}, skip = {skip}")
+    with ThreadPoolExecutor(1) as pool:
+        counting = pool.submit(_count_lines, file, delimiter)
+        try:
+            table = workspace.create("text", f"FROM {read}")
+        except duckdb.InvalidInputException:
+            return None
+    if workspace.value(f"SELECT count(*) FROM {table}") + skip != counting.result():
+        workspace.drop(table)
+        return None
+    return numbered(workspace, table, skip + 1)
+
+
+def _count_lines(file: Path, delimiter: str) -> int | None:
+    """The number of lines, less blank ones at the end. None if a space comes before a quote, which DuckDB misreads."""
     lines = breaks = 0
     with file.open("rb") as stream:
         for piece in pieces(stream):
             if b'"' in piece and f'{delimiter} "'.encode() in piece:
                 return None
             breaks += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
-            if filled := len(piece.rstrip(b"\r\n")):  # blank lines at the end of the file are no rows
+            if filled := len(piece.rstrip(b"\r\n")):
                 lines = breaks - piece.count(b"\n", filled) + 1
-    read = read_csv(file, headers, f"delim = {sql.literal(delimiter)}, skip = {skip}")
-    try:
-        table = workspace.create("text", f"FROM {read}")
-    except duckdb.InvalidInputException:
-        return None
-    if workspace.value(f"SELECT count(*) FROM {table}") != lines - skip:
-        workspace.drop(table)
-        return None
-    return numbered(workspace, table, skip + 1)
+    return lines
 
 
 def _lines(path: Path, text: TextIO, delimiter: str, is_whole_file: bool) -> Iterator[Line]:

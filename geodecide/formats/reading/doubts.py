@@ -94,7 +94,11 @@ def question_values(table: Table) -> None:
     for column in (ASSET_ID, ROUTE, SIDE, SOIL_TYPE, TREATMENT):
         if (found := table.matches.get(column.name)) and found.column.kind == "text":
             problem = sql.literal("is a ditto mark. Write the value out.")
-            marked = f"FROM {table.name} WHERE regexp_full_match({column.name}, {sql.literal(_DITTO)})"
+            is_ditto = f"regexp_full_match({column.name}, {sql.literal(_DITTO)})"
+            ends_in_digit = (
+                f"ascii({column.name}[-1]) BETWEEN {ord('0')} AND {ord('9')}"  # a quicker test, for most ids
+            )
+            marked = f"FROM {table.name} WHERE CASE WHEN NOT {ends_in_digit} THEN {is_ditto} END"
             table.report(found.header, f"'''' || {column.name} || ''' ' || {problem}", marked, once=True)
     _remark_on_zeros(table)
 
