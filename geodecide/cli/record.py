@@ -19,5 +19,8 @@ def record(
     """Record one inspection, failure, work, override or correction."""
     from geodecide.library import record
     from geodecide.views.changes import show_changes
+    from geodecide.views.importing import show_event_details
 
-    show_changes(record.record(database, asset_id, options.pairs("record", values), by=by, why=why))
+    changes = record.record(database, asset_id, options.pairs("record", values), by=by, why=why)
+    show_changes(changes)
+    show_event_details(changes.event_details)

@@ -1,6 +1,6 @@
 """What a revision changed that matters to whoever manages the network."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -59,6 +59,8 @@ class Changes:
     passed_over: Sequence[ColumnChange] = ()
     still_deleted: int = 0
     """How many assets the files repeat that were deleted with SQL, and stay so."""
+    event_details: Mapping[str, str] = field(default_factory=dict)
+    """For `record`, the name under which each value that describes the work or the failure was kept."""
 
 
 def finish(writer: Writer) -> Changes:

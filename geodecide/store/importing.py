@@ -18,12 +18,11 @@ from geodecide.db.workspace import Workspace
 from geodecide.formats.files import printable, whole_file
 from geodecide.formats.reading.answers import NO_ANSWERS, Answers
 from geodecide.formats.reading.asset_types import asset_type_of
-from geodecide.formats.reading.event_details import detail_names
 from geodecide.formats.reading.headers import Match
 from geodecide.formats.reading.registers import read_register, register_columns
 from geodecide.formats.reading.table import Table
 from geodecide.formats.text import fold
-from geodecide.store import changes, database, event_lists, incoming, known_places
+from geodecide.store import changes, database, event_lists, incoming, known_places, likely_headers
 from geodecide.store.changes import Changes
 from geodecide.store.event_lists import AssetRows
 from geodecide.store.known_assets import KnownAssets, SimilarIds
@@ -184,8 +183,7 @@ def _check_file(known: KnownAssets, table: Table, stored: Collection[str], optio
     events = event_lists.find_event_rows(table, known, is_typed)
     lists_events = bool(events and events.is_whole_file)
     if not options.keep_headers:
-        details = detail_names([*table.matches, *table.likely]) if lists_events else ()
-        incoming.require_likely_headers(table, stored, details)
+        likely_headers.require_answer(table, known, stored, lists_events)
     known_places.check_against_network(table, known, lists_events)
     if options.on:
         _date_as_inspection(table, options.on)

@@ -17,9 +17,6 @@ from geodecide.contract.standard import (
     TREATMENT,
 )
 from geodecide.db import sql
-from geodecide.formats.reading.event_details import PLACE
-from geodecide.formats.reading.headers import squeeze
-from geodecide.formats.reading.likely_matches import likely_offer
 from geodecide.formats.reading.table import Table
 from geodecide.formats.text import first_few
 from geodecide.store.sources import EVENT_DAYS, LINE, OWN_COLUMNS
@@ -28,10 +25,6 @@ from geodecide.store.sources import EVENT_DAYS, LINE, OWN_COLUMNS
 _RESULTS = frozenset({
     "rank", "status", "priority", "risk", "annual_probability", "consequence", "action", "cost", "reason", "notes",
     "committed", "as_of", "fingerprint", "revision",
-})  # fmt: skip
-
-_NO_PART_IN_THE_RANK = frozenset({
-    *PLACE, "asset_id", "asset_type", "route", "side", "built_on", "override_reason", "override_by", "technique",
 })  # fmt: skip
 
 
@@ -82,26 +75,6 @@ def report_rows(table: Table, today: date, lists_events: bool) -> None:
 def event_dates(table: Table) -> list[str]:
     """The names of the file's columns that date an inspection, a work or a failure."""
     return [name for name in EVENT_DAYS if name in table.matches]
-
-
-def require_likely_headers(table: Table, stored: Collection[str], details: Collection[str]) -> None:
-    """Ask about each header that looks like a column on which the list may depend, before it is ranked without.
-
-    A header that the database keeps already, among its `stored` ones, was settled when it first came. So was any
-    that a map leaves out. `details` are the columns that would only describe a work or a failure.
-    """
-    if table.instructions.answers.map:
-        return
-    unsettled = {squeeze(match.header) for match in table.matches.values()} - set(map(squeeze, stored))
-    doubts = {
-        name: header
-        for name, header in table.likely.items()
-        if squeeze(header) in unsettled and name not in _NO_PART_IN_THE_RANK and name not in details
-    }
-    if doubts:
-        offers = (f"{table.path}: {likely_offer(name, header)}" for name, header in doubts.items())
-        ending = "To keep such a header as a column of your own, add --keep-headers. Nothing was imported."
-        raise InputError("\n".join([*offers, ending]))
 
 
 def _is_exported_list(headers: set[str], stored: Collection[str]) -> bool:

@@ -1,6 +1,7 @@
 """`record`: one inspection, failure, work, override or correction, given as names and values."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from geodecide.db.keys import found_key
 from geodecide.db.workspace import Workspace
 from geodecide.formats.reading.conversion import Conventions, convert, in_range
 from geodecide.formats.reading.coordinate_systems import System
+from geodecide.formats.reading.event_details import detail_names, is_detail
 from geodecide.formats.reading.headers import Match, Vocabulary
 from geodecide.formats.reading.parsing import guess_kind
 from geodecide.formats.wording import exact
@@ -74,6 +76,11 @@ def record_values(
         _require_dates(values)
         known = KnownAssets.of(record)
         is_new = _is_new(known, asset_id, values)
+        details = {} if is_new else _event_details(values)
+        for name, new_name in details.items():
+            match = matches.pop(name)
+            matches[new_name] = replace(match, column=replace(match.column, name=new_name))
+            values[new_name] = values.pop(name)
         _require_position(known, asset_id, values, is_explained=bool(why))
         replaces_work = _replaces_work(record, asset_id, values)
         if not (why or is_new or values.get(INSPECTED_ON.name)):
@@ -96,7 +103,7 @@ def record_values(
         writer.add(
             "record", "record", row, {ASSET_ID.name: Match(ASSET_ID.name, ASSET_ID), **dict(sorted(matches.items()))}
         )
-        return changes.finish(writer)
+        return replace(changes.finish(writer), event_details=details)
 
 
 def _match(record: Record, given: Mapping[str, str], declared: list[Column]) -> dict[str, Match]:
@@ -105,7 +112,8 @@ def _match(record: Record, given: Mapping[str, str], declared: list[Column]) -> 
     register = Register.open(record.workspace, record.path, declared, record.types)
     for header in given.keys() - {match.header for match in matches.values()}:
         stored = register.stored_as(Column(header))
-        hint = suggestion(header, [*register.columns, *(column.name for column in declared)], likeness=0.8)
+        names = [*register.columns, *(column.name for column in declared)]
+        hint = "" if is_detail(header) else suggestion(header, names, likeness=0.8)
         if not stored and (
             hint or not given[header] or header.lower() in {*OWN_COLUMNS, *map(str.lower, record.types)}
         ):
@@ -148,6 +156,12 @@ def _require_dates(values: Mapping[str, sql.Value]) -> None:
             "Work needs its date: add completed_on=DATE, for a new work or for the one to correct. For work that is"
             " promised, record committed."
         )
+
+
+def _event_details(values: Mapping[str, sql.Value]) -> dict[str, str]:
+    """The names under which the values that describe a work or a failure are kept, as they are from a list of them."""
+    given = [name for name, value in values.items() if value is not None]
+    return {} if INSPECTED_ON.name in given else detail_names(given)
 
 
 def _replaces_work(record: Record, asset_id: str, values: Mapping[str, sql.Value]) -> bool:

@@ -1,13 +1,14 @@
 """What an import did, and how it read each header."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from geodecide.contract.standard import GEOMETRY
 from geodecide.formats.files import printable
+from geodecide.formats.reading.event_details import is_detail
 from geodecide.formats.reading.headers import Match
 from geodecide.formats.reading.map_writing import WrittenMap
 from geodecide.formats.text import fold
-from geodecide.formats.wording import count
+from geodecide.formats.wording import count, listed
 from geodecide.store.importing import Imported
 from geodecide.views.changes import show_changes
 from geodecide.views.console import say, warn
@@ -27,9 +28,18 @@ def show_written_map(written: WrittenMap) -> None:
     say(f"Correct it, then import with --map {written.path}.")
 
 
+def show_event_details(details: Mapping[str, str]) -> None:
+    """After `record`: which values went with the work or the failure, by their given and their kept names."""
+    if details:
+        warn(
+            f"Kept as {listed([*details.values()])}. To change the asset's own {listed([*details])}, use `record` with"
+            " no date."
+        )
+
+
 def _show_file(result: Imported, dry_run: bool) -> None:
     say(f"{printable(result.path)}: {count(result.added, 'asset')} added, {result.updated:,} updated", "bold")
-    read = [match for match in result.matches if match.declared or match.column.name == GEOMETRY]
+    read = [m for m in result.matches if m.declared or m.column.name == GEOMETRY or is_detail(m.column.name)]
     say("Read: " + ", ".join(map(_reading, read)))
     if kept := [match.column.name for match in result.matches if match not in read]:
         more = f" and {len(kept) - _MOST_NAMED} more" if len(kept) > _MOST_NAMED else ""

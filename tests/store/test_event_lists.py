@@ -110,3 +110,11 @@ def test_record_corrects_a_works_treatment_and_says_what_it_took_back(db, load, 
     assert geodecide.undo(db).events == {"works": 2}
     geodecide.undo(db)
     assert edit(works) == [("drain", 500), ("renew", 900)]
+
+
+def test_a_work_that_is_recorded_by_hand_leaves_the_assets_sizes(db, load, run, stored, edit):
+    load(REGISTER)
+    result = run("record", db, "X", "treatment=repair", "completed_on=2025-06-01", "length=10 ft", "cost=900")
+    assert "Kept as work_length and work_cost" in result.err
+    assert sizes(stored(db))["X"] == (100, None)
+    assert edit("SELECT work_length, work_cost FROM geodecide.works") == [(3.048, 900)]

@@ -106,11 +106,12 @@ def test_a_list_of_chosen_columns_does_not_fix_the_consequence(db, load, stored,
 
 
 def test_a_header_that_looks_like_a_column_of_the_ranking_is_a_question(db, load, stored):
-    register = "asset_id,asset_type,Max Height (m),Site name\nX,embankment,12,Mill Lane\n"
-    with pytest.raises(geodecide.InputError, match=r"^[^\n]*--column \"height=Max Height \(m\)\"\.\n.*--keep-headers"):
-        load(register)
-    load(register, keep_headers=True)
-    load(register)
+    load("asset_id,asset_type,Rating,Site name\nX,embankment,B,Mill Lane\n")  # the list will show X as ungraded
+    heights = "asset_id,grade,Max Height (m)\nX,B,12\n"
+    with pytest.raises(geodecide.InputError, match=r'--column "height=Max Height \(m\)"\.\n.*--keep-headers'):
+        load(heights)
+    load(heights, keep_headers=True)
+    load(heights)
     assert "height" not in stored(db)["X"]
     with pytest.raises(geodecide.InputError, match="'Condition' looks like grade"):
         load("asset_id,inspected_on,Condition\nX,2025-01-01,E\n")

@@ -126,9 +126,10 @@ def _question_unit(table: Table, match: Match) -> None:
     """Ask about 0.3 under a header that says per cent, and about slopes of 1.5 or 2 under one that says nothing."""
     column, header = match.column, match.header
     is_percent = match.gradient == "percent" or (not column.unit and units.factor(match.unit, "") == 0.01)
+    is_percent |= column.unit == "%" and match.factor == 1
     if not is_percent and not (column.is_slope and not match.unit):
         return
-    bound = (from_gradient(1, "percent") if column.is_slope else 0.01) if is_percent else _HIGHEST_RATIO
+    bound = (from_gradient(1, "percent") if column.is_slope else match.factor) if is_percent else _HIGHEST_RATIO
     bare = [text for text in table.samples[header] if re.fullmatch(r"\d+(\.\d\d?)?", text)]
     if any(float(text) > (1 if is_percent else _HIGHEST_RATIO) for text in bare):  # which spares the query
         return
@@ -142,7 +143,7 @@ def _question_unit(table: Table, match: Match) -> None:
     if is_percent:
         fraction = column_option(column.name, header, "v:h" if column.is_slope else "ratio")
         table.ask(
-            f"'{header}' says per cent, but no bare number is over 1. Is 0.3 meant as 30%? Answer with"
+            f"'{header}' is in per cent, but no bare number is over 1. Is 0.3 meant as 30%? Answer with"
             f" {fraction} if it is, or {column_option(column.name, header, '%')} if it is 0.3%.",
             column.name,
         )

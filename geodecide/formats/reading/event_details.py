@@ -11,7 +11,7 @@ PLACE = ("name", *POSITION, *STRETCH)
 
 _DETAILS = {
     FAILED_ON.name: ("failure", {"cost", "consequence", "length", "height", "angle", *PLACE}),
-    COMPLETED_ON.name: ("work", {"cost", "length", *PLACE}),
+    COMPLETED_ON.name: ("work", {"cost", "length", "height", *PLACE}),
 }
 
 

@@ -162,3 +162,10 @@ def test_made_ids_do_not_depend_on_order_values_or_other_rows(read):
     assert len(read("route,chainage,side\nM,1+200,L\nM,1+200,R\n", make_ids=True).rows) == 2
     with pytest.raises(InputError, match="needs a position"):
         read("grade\nA\n", make_ids=True)
+
+
+def test_fractions_in_a_column_that_is_always_in_per_cent(read):
+    clays = "id,plasticity_index\na,0.35\nb,0.5\n"
+    with pytest.raises(InputError, match=r"plasticity_index \(ratio\)=plasticity_index"):
+        read(clays)
+    assert read(clays, columns={"plasticity_index (ratio)": "plasticity_index"}).column("plasticity_index") == [35, 50]
