@@ -9,18 +9,21 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geodecide.api.tables import Rows
 from geodecide.contract.columns import Column
 from geodecide.contract.standard import ASSET_ID
 from geodecide.db import sql
 from geodecide.db.keys import column_key
-from geodecide.db.workspace import Workspace
+from geodecide.db.workspace import Workspace, registered
 from geodecide.engine.request import Request
 from geodecide.host.columns import as_category, fetch
 from geodecide.host.registry import load_plugins
 from geodecide.store import database
+from geodecide.store.events import count_event_rows, held_headers
 from geodecide.store.snapshot import EventKind, Snapshot, assets_on
+from geodecide.store.sources import ID
 
 __all__ = ["ASSET", "DAY", "Record", "open_record"]
 
@@ -39,6 +42,8 @@ class Record:
     _workspace: Workspace
     _snapshot: Snapshot
     _retired: bool
+    _ids: str | None = None
+    """A table of the ids, if the record is of only some of the assets."""
 
     @property
     def as_of(self) -> date:
@@ -63,7 +68,28 @@ class Record:
         wanted = {column.name: column for column in (ASSET_ID, *columns)}
         values = sql.aliased({name: sql.name(column_key(name)) for name in wanted})
         assets = f"SELECT {values} FROM ({self._snapshot.query(wanted.values(), off_list=self._retired)})"
-        return self._rows(assets, columns, ASSET_ID.name, coded, most_choices)
+        return self._rows(self._chosen(assets, ASSET_ID.name), columns, ASSET_ID.name, coded, most_choices)
+
+    def only(self, rows: NDArray[np.int64]) -> "Record":
+        """The record of the assets at these rows of `assets`."""
+        with registered(self._workspace.connection, {"position": rows}) as view:
+            chosen = f"SELECT asset_id AS {ID} FROM {self._numbered} WHERE rowid IN (FROM {view})"
+            return replace(self, _ids=self._workspace.create("ids", chosen))
+
+    def recorded(self, kind: EventKind) -> set[str]:
+        """The names of the columns in which events of a kind may have recorded something."""
+        headers = held_headers(self._snapshot.record, kind)
+        matches = {name: self._snapshot.stored_as(column) for name, column in self.columns.items()}
+        return {name for name, match in matches.items() if match and match.header in headers}
+
+    def count_rows(self, kind: EventKind) -> NDArray[np.int64]:
+        """For each of the `assets`, how many rows tell of events of a kind. That is quick, and bounds their number."""
+        counts = count_event_rows(self._snapshot.record, kind, self.as_of)
+        query = (
+            f"SELECT coalesce(counted, 0) AS counted FROM {self._numbered} numbered"
+            f" LEFT JOIN ({counts}) ON {ID} = asset_id ORDER BY numbered.rowid"
+        )
+        return np.asarray(self._workspace.connection.execute(query).fetchnumpy()["counted"])
 
     def events(
         self, kind: EventKind, columns: Sequence[Column] = (), *, coded: bool = False, most_choices: int | None = None
@@ -73,14 +99,14 @@ class Record:
         `values[ASSET.name]` is each event's row in `assets`, as an integer, and `values[DAY.name]` its date.
         The other columns have only what the event itself recorded.
         """
-        events = self._snapshot.events(kind, columns)
-        query = (
-            f"SELECT events.*, events.day AS {sql.name(DAY.name)}, numbered.rowid AS {sql.name(ASSET.name)}"
-            f" FROM ({events}) events JOIN {self._numbered} numbered USING (asset_id)"
-        )
-        rows = self._rows(
-            query, [ASSET, DAY, *columns], f"{sql.name(ASSET.name)}, {sql.name(DAY.name)}", coded, most_choices
-        )
+        numbered, order = self._numbered, f"{sql.name(ASSET.name)}, {sql.name(DAY.name)}"
+        with self._workspace.temporary_tables():
+            query = (
+                f"SELECT events.*, events.day AS {sql.name(DAY.name)}, numbered.rowid AS {sql.name(ASSET.name)}"
+                f" FROM ({self._snapshot.events(kind, columns, self._ids)}) events JOIN {numbered} numbered"
+                " USING (asset_id)"
+            )
+            rows = self._rows(query, [ASSET, DAY, *columns], order, coded, most_choices)
         return replace(rows, values={**rows.values, ASSET.name: rows.values[ASSET.name].astype(np.int64)})
 
     @cached_property
@@ -88,9 +114,12 @@ class Record:
         """A table of the ids, whose `rowid` is each one's position."""
         identifier = sql.name(column_key(ASSET_ID.name))
         known = self._snapshot.query([ASSET_ID], off_list=self._retired)
-        assets = self._workspace.create("assets", f"SELECT {identifier} FROM ({known})")
+        assets = self._workspace.create("assets", self._chosen(f"SELECT {identifier} FROM ({known})", identifier))
         self._snapshot.require_ids(assets)
         return self._workspace.create("numbered", f"SELECT {identifier} AS asset_id FROM {assets} ORDER BY 1")
+
+    def _chosen(self, assets: str, identifier: str) -> str:
+        return f"FROM ({assets}) WHERE {identifier} IN (FROM {self._ids})" if self._ids else assets
 
     def _rows(self, query: str, columns: Sequence[Column], order: str, coded: bool, most_choices: int | None) -> Rows:
         columns = columns or [ASSET_ID]

@@ -1,6 +1,7 @@
 """The record's dated events: inspections, completed works and failures."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Literal, TypeAlias
 
 from geodecide.db import sql
@@ -59,6 +60,20 @@ def recorded_headers(record: Record, kind: EventKind) -> list[str]:
         if (name := record.names.get(header, "")) not in ("asset_id", *DATE_COLUMNS.values())
         and (kind == "works" if name == "treatment" else any(layout.holds(header) for layout in layouts))
     ]
+
+
+def held_headers(record: Record, kind: EventKind) -> list[str]:
+    """The headers that are filled in any source of events of a kind. Under any other, `events` gives only nulls."""
+    return [header for header in record.types if any(layout.holds(header) for layout in _layouts(record, kind))]
+
+
+def count_event_rows(record: Record, kind: EventKind, last_day: date) -> str:
+    """A query of `ID` and `counted`: its rows of events up to a day, with those that were repeated or taken back."""
+    rows = " UNION ALL ".join(_rows(record, kind, layout, []) for layout in _layouts(record, kind))
+    return (
+        f"SELECT {ID}, count(*) AS counted FROM ({rows or events(record, kind, [])})"
+        f" WHERE {EVENT_DAY} <= {sql.literal(last_day)} GROUP BY 1"
+    )
 
 
 def values_and_keys(record: Record, scope: Scope, headers: Iterable[str], keys: Mapping[str, str | None]) -> str:

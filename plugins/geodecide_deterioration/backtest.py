@@ -9,7 +9,7 @@ from geodecide_deterioration.columns import DAYS_IN_A_YEAR
 from geodecide_deterioration.covariates import AGE
 from geodecide_deterioration.history import History, Positions
 from geodecide_deterioration.intervals import intervals_to
-from geodecide_deterioration.learning import learn
+from geodecide_deterioration.learning import learn_each_type
 from geodecide_deterioration.study import LEARNT, RULESET, BackTest, Score, iso_date
 
 _LONGEST_HORIZON = 6.0
@@ -33,19 +33,19 @@ def back_test(
     found = grades.value[before].astype(int)
     methods = ("No change", "Cohort matrix, wear only", "Cohort matrix, both ways", RULESET, LEARNT)
     chances = {method: np.eye(GRADES)[found] for method in methods}
-    type_of = history.type_of[grades.asset]
-    for code in np.unique(type_of[before]):
-        rows, first = type_of[before] == code, known.first[type_of[known.first] == code]
-        given = stays[history.types[code]]
-        for method in (RULESET, LEARNT):
-            chances[method][rows] = _chances(found[rows], years[rows], dict(zip(STAYS, given, strict=True)))
-        if len(first):
-            facts = history.facts(before[rows])
-            values = learn(history, first, given).chain.wear_values(facts, facts[AGE], np.ones(rows.sum()))
-            chances[LEARNT][rows] = _chances(found[rows], years[rows], values)
-            for method, both_ways in zip(methods[1:3], (False, True), strict=True):
-                chances[method][rows] = _cohort(history, first, both_ways, found[rows], years[rows])
-        progress((type_of[before] <= code).mean())
+    type_of = history.type_of[grades.asset[before]]
+    for code in np.unique(type_of):
+        rows, given = type_of == code, dict(zip(STAYS, stays[history.types[code]], strict=True))
+        chances[RULESET][rows] = chances[LEARNT][rows] = _chances(found[rows], years[rows], given)
+    tested = known.first[np.isin(history.type_of[grades.asset[known.first]], type_of)]
+    for code, first, learnt in learn_each_type(history, tested, stays):
+        rows = type_of == code
+        facts = history.facts(before[rows])
+        values = learnt.chain.wear_values(facts, facts[AGE], np.ones(rows.sum()))
+        chances[LEARNT][rows] = _chances(found[rows], years[rows], values)
+        for method, both_ways in zip(methods[1:3], (False, True), strict=True):
+            chances[method][rows] = _cohort(history, first, both_ways, found[rows], years[rows])
+        progress((type_of <= code).mean())
     seen = grades.value[after].astype(int)
     scores = [_score(method, predicted, found, seen) for method, predicted in chances.items()]
     return BackTest(iso_date(split), len(seen), float(years.mean()), int((seen >= _FIRST_POOR_GRADE).sum()), scores)

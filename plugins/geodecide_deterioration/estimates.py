@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from geodecide.api import Column, standard
-from geodecide.api.wear import GRADES, MOVE_FROM, MOVE_TO, WEAR, Floats
+from geodecide.api.wear import FASTEST_RATE, GRADES, MOVE_FROM, MOVE_TO, WEAR, Floats
 from geodecide_deterioration import covariates
 from geodecide_deterioration.covariates import Covariate
 from geodecide_deterioration.fitting import MOVES, NEVER, Fit
@@ -24,7 +24,7 @@ def study_type(name: str, history: History, first: Positions, learnt: Learnt, st
     start = before.value.astype(int)
     intervals, worsened = (np.bincount(grades, minlength=GRADES) for grades in (start, start[after.value > start]))
     logarithms = learnt.chain.ordinary[0]
-    rates = np.where(logarithms > NEVER / 2, np.exp(logarithms), 0)
+    rates = np.where(logarithms > NEVER / 2, np.exp(logarithms).clip(max=FASTEST_RATE), 0)
     constant = np.eye(len(learnt.chain.ordinary))[0]
     grades = [
         GradeStudy(
@@ -41,7 +41,7 @@ def study_type(name: str, history: History, first: Positions, learnt: Learnt, st
     moves = np.zeros(MOVES)
     moves[WEAR] = (worsened[WEAR] + 1) / (worsened[WEAR] + 1).sum()
     effects = list(_effects(learnt, history, moves, int(iso_date(after.day.max())[:4])))
-    return TypeStudy(name, len(np.unique(before.asset)), grades, effects, rates.tolist())
+    return TypeStudy(name, np.count_nonzero(np.diff(before.asset, prepend=-1)), grades, effects, rates.tolist())
 
 
 def _estimate(fitted: Fit, contrast: Floats) -> Estimate:

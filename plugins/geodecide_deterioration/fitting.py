@@ -19,12 +19,17 @@ from geodecide_deterioration.likelihood import transition_chances
 MOVES = len(MOVE_FROM)
 NEVER = -40.0
 """The logarithm of the rate of a move that is not made."""
+TOLERANCE = 0.005
+"""In log-likelihood."""
 
 _CHUNK = 4096
+_TRIED_FOR_POOLING = 50_000
 _SAMPLED_OF_EACH_CHANGE = 3000
 _LONGEST_STEP = 1.5
-_MOST_STEPS = 200
+_MOST_PASSES, _LEAST_PASSES = 400, 3
+_MOST_INTERVALS_READ = 1_000_000  # by one climb, over all its passes
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_ROUNDING = 1.0  # in the logarithm of a rate
 _NEAR = 20.0  # in log-likelihood, from the optimum
 
 
@@ -47,8 +52,8 @@ class Transitions:
         return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
 
     def pooled(self) -> "Transitions":
-        """The same, with identical intervals as one, where the first few show that many are identical."""
-        leading = self.take(slice(_CHUNK))._fingerprints()
+        """The same, with identical intervals as one, where the first of them show that many are identical."""
+        leading = self.take(slice(_TRIED_FOR_POOLING))._fingerprints()
         if len(np.unique(leading)) >= len(leading) / 2:
             return self
         distinct, pool = np.unique(self._fingerprints(), return_inverse=True)
@@ -66,8 +71,11 @@ class Transitions:
 
     @cached_property
     def sample(self) -> "Transitions":
-        """All of the rarer changes of grade and a few thousand of each common one, weighted to stand for all."""
-        rows, weights = sampled_rows(self.start, self.end)
+        return self.sampled(_SAMPLED_OF_EACH_CHANGE)
+
+    def sampled(self, of_each_change: int) -> "Transitions":
+        """All of the rarer changes of grade and about so many of each common one, weighted to stand for all."""
+        rows, weights = sampled_rows(self.start, self.end, of_each_change)
         return self if len(rows) == len(self.start) else replace(self.take(rows), weights=self.weights[rows] * weights)
 
     def scores(self, coefficients: Floats) -> Iterator[tuple["Transitions", Floats, Floats]]:
@@ -78,16 +86,33 @@ class Transitions:
             if self.ordinary is not None:
                 leaving = chunk.start[:, None] == MOVE_FROM
                 logarithms = logarithms * leaving + chunk.terms[:, : len(self.ordinary)] @ self.ordinary
-            bounded = logarithms.clip(NEVER, math.log(FASTEST_RATE))
+            bounded, slopes = _bounded(logarithms)
             chances, scores = transition_chances(np.exp(bounded), chunk.years, chunk.start, chunk.end)
-            scores *= bounded == logarithms if self.ordinary is None else leaving & (bounded == logarithms)
+            scores *= slopes if self.ordinary is None else leaving * slopes
             yield chunk, chances, scores
 
 
-def sampled_rows(start: NDArray[np.int8], end: NDArray[np.int8]) -> tuple[NDArray[np.int64], Floats]:
+def _bounded(logarithms: Floats) -> tuple[Floats, Floats | NDArray[np.bool_]]:
+    """The logarithms of rates, held between never and the fastest; and how much each still follows its own value.
+
+    The corner at the fastest rate is rounded, since a search crawls along a sharp one.
+    """
+    bend = math.log(FASTEST_RATE) - _ROUNDING / 2
+    if logarithms.max() <= bend:
+        return np.maximum(logarithms, NEVER), logarithms >= NEVER
+    past = (logarithms - bend).clip(0, _ROUNDING)
+    return (
+        logarithms.clip(NEVER, bend) + past * (1 - past / (2 * _ROUNDING)),
+        (1 - past / _ROUNDING) * (logarithms >= NEVER),
+    )
+
+
+def sampled_rows(
+    start: NDArray[np.int8], end: NDArray[np.int8], of_each_change: int = _SAMPLED_OF_EACH_CHANGE
+) -> tuple[NDArray[np.int64], Floats]:
     """The rows of a sample that is the same on every run, and how many intervals each stands for."""
     change = start * GRADES + end
-    stands_for = np.maximum(np.bincount(change) / _SAMPLED_OF_EACH_CHANGE, 1)[change]
+    stands_for = np.maximum(np.bincount(change) / of_each_change, 1)[change]
     rows = np.flatnonzero(np.random.default_rng(0).random(len(change)) * stands_for < 1)
     return rows, stands_for[rows]
 
@@ -133,16 +158,22 @@ def crude_rates(transitions: Transitions, base: Floats) -> Floats:
     return np.where(base == NEVER, NEVER, np.log((moves + 1) / (years[MOVE_FROM] + np.exp(-base))))
 
 
-def fit(transitions: Transitions, prior: Prior, start: Floats | None = None, tolerance: float = 0.005) -> Fit:
+def fit(transitions: Transitions, prior: Prior, start: Floats | None = None, tolerance: float = TOLERANCE) -> Fit:
     """The most probable coefficients, to within `tolerance` of the greatest log-likelihood.
 
-    A sample brings them close, so that a large record is read only a few times.
+    A sample brings them close. A large record is then read only a few times, and the search ends there even if it
+    is short of the tolerance.
     """
     transitions, coefficients = transitions.pooled(), prior.mean if start is None else start
     if len(transitions.start) > 2 * len(transitions.sample.start):
-        coefficients, _ = _climb(transitions.sample, prior, coefficients, _NEAR / 10)
+        coefficients = approach(transitions.sample, prior, coefficients)
     coefficients, likelihood = _climb(transitions, prior, coefficients, tolerance)
     return Fit(coefficients, _covariance(transitions, prior, coefficients), likelihood)
+
+
+def approach(sample: Transitions, prior: Prior, start: Floats) -> Floats:
+    """Coefficients that are as near the most probable as a weighted sample can tell."""
+    return _climb(sample, prior, start, max(float(sample.weights.mean()), _NEAR / 10))[0]
 
 
 def _covariance(transitions: Transitions, prior: Prior, coefficients: Floats) -> Floats:
@@ -166,14 +197,16 @@ def _climb(transitions: Transitions, prior: Prior, coefficients: Floats, toleran
 
     height, gradient, likelihood = posterior(coefficients)
     inverse = _covariance(transitions, prior, coefficients)
-    for _ in range(_MOST_STEPS):
+    passes = int(np.clip(_MOST_INTERVALS_READ / len(transitions.start), _LEAST_PASSES, _MOST_PASSES))
+    while passes > 0:
         step = inverse @ gradient
         if gradient @ step / 2 < tolerance:
             break
+        passes -= 1
         step *= min(1, _LONGEST_STEP / np.abs(step).max())
         while (reached := posterior(coefficients + step.reshape(coefficients.shape)))[0] < height:
-            step /= 3
-            if gradient @ step < tolerance / 100:
+            step, passes = step / 3, passes - 1
+            if gradient @ step < tolerance / 100 or passes < 0:
                 return coefficients, likelihood
         gain, change = reached[0] - height, gradient - reached[1]
         coefficients, (height, gradient, likelihood) = coefficients + step.reshape(coefficients.shape), reached

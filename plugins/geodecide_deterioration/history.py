@@ -17,6 +17,9 @@ from geodecide_deterioration.hindsight import RESULTS_OF_WEAR, Lives, is_finer_s
 
 Positions: TypeAlias = NDArray[np.int64]
 
+MOST_ROWS = 2_500_000
+"""Of assets and inspections together. It bounds the memory and time that training takes."""
+
 _MOST_CHOICES = 200
 _CELLS_READ_AT_ONCE = 20_000_000
 _CHANGES_OFTEN = 0.02
@@ -36,7 +39,7 @@ class Events:
     def of(cls, rows: Rows, name: str) -> "Events":
         return cls(rows.values[ASSET.name], rows.values[DAY.name], rows.values[name])
 
-    def take(self, rows: NDArray[Any]) -> "Events":
+    def take(self, rows: NDArray[Any] | slice) -> "Events":
         return Events(self.asset[rows], self.day[rows], self.value[rows])
 
     def count_to(self, others: "Events") -> Positions:
@@ -93,6 +96,23 @@ class History:
         }
 
 
+def sample_of(record: Record) -> tuple[Record, float]:
+    """The record, or that of a random sample of its assets if it is very large; and the sample's share of them.
+
+    Each asset type gets an equal part of the room, and one that needs less is kept whole.
+    """
+    sizes = record.count_rows("inspections") + 1
+    if sizes.sum() <= MOST_ROWS:
+        return record, 1.0
+    codes = record.assets([standard.ASSET_TYPE], coded=True).values[standard.ASSET_TYPE.name]
+    type_of = np.unique(codes, return_inverse=True)[1]
+    of_type = np.bincount(type_of, sizes)
+    ascending = np.sort(of_type)
+    room = ((MOST_ROWS - (ascending.cumsum() - ascending)) / np.arange(len(ascending), 0, -1)).max()
+    rows = np.flatnonzero(np.random.default_rng(0).random(len(sizes)) < (room / of_type)[type_of])
+    return record.only(rows), len(rows) / len(sizes)
+
+
 def read_history(
     record: Record, exclude: Sequence[str], include: Sequence[str], progress: Callable[[float], None]
 ) -> History:
@@ -138,23 +158,38 @@ def read_history(
         for column in available
         if column != built_column and (roles.may_explain_wear(column) or column.name in included)
     ]
-    at_once = max(1, _CELLS_READ_AT_ONCE // (len(grades.day) + 1))
+    recorded = record.recorded("inspections")
+    at_once, names = max(1, _CELLS_READ_AT_ONCE // (len(grades.day) + 1)), [column.name for column in candidates]
+    # Reading inspections is the slow part, so the columns that they have are read together.
+    candidates.sort(key=lambda column: column.name not in recorded)
     for first in range(0, len(candidates) if len(grades.day) else 0, at_once):
         progress((first + at_once / 2) / (len(candidates) + at_once))
-        history = _with_columns(history, record, candidates[first : first + at_once], included)
-    return history
+        history = _with_columns(history, record, candidates[first : first + at_once], recorded, included)
+    return replace(
+        history,
+        columns={name: history.columns[name] for name in names if name in history.columns},
+        left_out=[name for name in names if name in history.left_out],
+    )
 
 
-def _with_columns(history: History, record: Record, columns: Sequence[Column], included: Collection[str]) -> History:
-    """Add columns. One that changes between inspections is taken as it then stood; any other, as it now stands."""
+def _with_columns(
+    history: History, record: Record, columns: Sequence[Column], on_forms: Collection[str], included: Collection[str]
+) -> History:
+    """Add columns. One that changes between inspections is taken as it then stood; any other, as it now stands.
+
+    `on_forms` names those that an inspection may have recorded.
+    """
     assets = record.assets(columns, coded=True, most_choices=_MOST_CHOICES)
-    inspections = record.events("inspections", columns, coded=True, most_choices=_MOST_CHOICES)
+    of_inspections = [column for column in columns if column.name in on_forms]
+    if of_inspections:
+        inspections = record.events("inspections", of_inspections, coded=True, most_choices=_MOST_CHOICES)
     grades = history.grades
     lives = Lives.of(len(assets), grades.asset, grades.day, grades.value)
     kept, fixed, found = dict(history.columns), dict(history.fixed), dict(history.found)
     scores, left_out = set(history.scores), list(history.left_out)
     for column in columns:
-        name, recorded = column.name, Events.of(inspections, column.name)
+        name = column.name
+        recorded = Events.of(inspections, name) if name in on_forms else grades.take(slice(0))
         recorded = recorded.take(np.isfinite(recorded.value))
         inspected = bool(len(recorded.day))
         changes = np.diff(recorded.value)[np.diff(recorded.asset) == 0] != 0

@@ -1,6 +1,7 @@
 """Learn one asset type's chain from its intervals: first the ordinary rates, then those of the first move."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,18 @@ from geodecide.api.wear import MOVE_FROM, MOVE_TO, RESTORING, UPKEEP, WEAR, Floa
 from geodecide_deterioration import covariates, selection
 from geodecide_deterioration.columns import DAYS_IN_A_YEAR, WORSE_WHEN_GREATER, WORSE_WHEN_LESS
 from geodecide_deterioration.covariates import Covariate, term_count
-from geodecide_deterioration.fitting import MOVES, NEVER, Fit, Prior, Transitions, crude_rates, fit, sampled_rows
+from geodecide_deterioration.fitting import (
+    MOVES,
+    NEVER,
+    TOLERANCE,
+    Fit,
+    Prior,
+    Transitions,
+    approach,
+    crude_rates,
+    fit,
+    sampled_rows,
+)
 from geodecide_deterioration.history import History, Positions
 from geodecide_deterioration.rates import FIRST_YEARS, LearntChain, first_move_design
 
@@ -21,7 +33,9 @@ _SCATTER_OF_LASTING_EFFECT = (0.7, 0.3)
 _SCATTER_OF_FIRST_EFFECT = (1.0, 0.6)
 _SCATTER_OF_SHAPE = (0.7, 0.3)
 _MOST_FINDINGS = 100_000  # ample for the first move, whose fit is the dearer
+_FIRST_OF_EACH_CHANGE = 300  # intervals: enough to find roughly where the rates lie
 _RARE_IMPROVEMENT = 0.003  # a year
+_THREADS = 2
 _WEARS = MOVE_TO > MOVE_FROM
 
 
@@ -32,6 +46,20 @@ class Learnt:
     chain: LearntChain
     ordinary: Fit
     first: Fit | None
+
+
+def learn_each_type(
+    history: History, first: Positions, stays: Mapping[str, Sequence[float]]
+) -> Iterator[tuple[int, Positions, Learnt]]:
+    """For each asset type among the intervals that start at these inspections: its code, its own, and its chain."""
+    type_of = history.type_of[history.grades.asset[first]]
+
+    def learn_type(code: int) -> tuple[int, Positions, Learnt]:
+        own = first[type_of == code]
+        return code, own, learn(history, own, stays[history.types[code]])
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        yield from pool.map(learn_type, np.flatnonzero(np.bincount(type_of)).tolist())
 
 
 def learn(history: History, first: Positions, stays: Sequence[float]) -> Learnt:
@@ -93,7 +121,9 @@ def _learn_ordinary(pairs: _Pairs, plain_prior: Prior) -> tuple[list[Covariate],
     if not len(pairs.before):
         return [], Fit(plain_prior.mean, plain_prior.covariance[0], 0)
     facts, sample = pairs.sample([])
-    plain = fit(sample, plain_prior, crude_rates(sample, plain_prior.mean[0])[None])
+    crude = crude_rates(sample, plain_prior.mean[0])[None]
+    rough = approach(sample.sampled(_FIRST_OF_EACH_CHANGE), plain_prior, crude)
+    plain = fit(sample, plain_prior, rough, TOLERANCE + sample.weights.mean() - 1)  # as close as the sample can tell
     candidates = selection.lasting_candidates(pairs.history, facts, sample.weights)
     lasting = selection.supported(candidates, facts, sample, plain.coefficients)
     prior = _extended(plain_prior, term_count(lasting), _covariance(*_SCATTER_OF_LASTING_EFFECT))

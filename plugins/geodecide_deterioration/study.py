@@ -121,6 +121,8 @@ class Study:
     """The columns that were not used because they tell of today's condition, and earlier inspections lack them."""
     back_test: BackTest | None
     synthetic: bool
+    share_of_assets: float = 1.0
+    """Below 1 where a very large record was sampled. Every count is then of the sample."""
 
     def of_types(self, names: Sequence[str]) -> "Study":
         """The same for only these asset types. The back-test is still of them all."""

@@ -14,9 +14,9 @@ from geodecide.api.record import open_record
 from geodecide.api.wear import Rulesets, ruleset_wear
 from geodecide_deterioration.backtest import back_test
 from geodecide_deterioration.estimates import study_type
-from geodecide_deterioration.history import read_history
+from geodecide_deterioration.history import read_history, sample_of
 from geodecide_deterioration.intervals import intervals_to
-from geodecide_deterioration.learning import learn
+from geodecide_deterioration.learning import learn_each_type
 from geodecide_deterioration.model import MODEL_NAME, STATE_KEY
 from geodecide_deterioration.predictor import Predictor
 from geodecide_deterioration.study import Study, iso_date
@@ -40,7 +40,8 @@ def train(
     `exclude` names columns that must not be used to explain wear, and `include` those that should be tried too.
     """
     with open_record(database, as_of, retired=True) as record:
-        history = read_history(record, exclude, include, lambda done: progress(_READ * done))
+        sample, share_of_assets = sample_of(record)
+        history = read_history(sample, exclude, include, lambda done: progress(_READ * done))
         given = ruleset_wear(history.types, record.columns, ruleset, parameters)
     intervals = intervals_to(history, np.inf)
     if not len(intervals.first):
@@ -52,9 +53,8 @@ def train(
         )
     type_of = history.type_of[history.grades.asset[intervals.first]]
     chains, studies = {}, []
-    for code in np.unique(type_of):
-        name, first = history.types[code], intervals.first[type_of == code]
-        learnt = learn(history, first, given.stays[name])
+    for code, first, learnt in learn_each_type(history, intervals.first, given.stays):
+        name = history.types[code]
         chains[name] = learnt.chain
         studies.append(study_type(name, history, first, learnt, given.stays[name]))
         progress(_READ + (_LEARNT - _READ) * (type_of <= code).mean())
@@ -70,6 +70,7 @@ def train(
         left_out=history.left_out,
         back_test=back_test(history, given.stays, lambda done: progress(_LEARNT + (1 - _LEARNT) * done)),
         synthetic=record.synthetic,
+        share_of_assets=share_of_assets,
     )
     used = set().union(*(chain.facts_used for chain in chains.values()))
     columns = [column for name, column in history.columns.items() if name in used]

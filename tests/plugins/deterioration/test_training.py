@@ -9,6 +9,7 @@ import geodecide_deterioration
 from geodecide import InputError
 from geodecide.api import Column
 from geodecide.api.testing import check_plugin
+from geodecide_deterioration import fitting, history
 from geodecide_deterioration.hindsight import Lives
 from geodecide_deterioration.study import LEARNT, stored_study
 from geodecide_deterioration.synthetic import simulate_grades
@@ -204,3 +205,27 @@ def test_mistakes_are_named(network):
         train(once, exclude=["grde"])
     with pytest.raises(InputError, match="years in each grade"):
         train(once, "matrix")
+
+
+def test_a_very_large_record_is_sampled_and_its_small_types_are_kept_whole(simulated, imported, monkeypatch):
+    types = np.repeat(["embankment", "gravity_wall"], [3000, 100])
+    ids, rates = [f"S{at:04}" for at in range(len(types))], [0.1, 0.08, 0.06, 0.1] + [0] * 7
+    database = imported({"asset_id": ids, "asset_type": types}, simulated(ids, rates, visits=4))
+    monkeypatch.setattr(history, "MOST_ROWS", 8000)
+    study = train(database, as_of="2026-01-01")
+    banks, walls = study.types
+    assert walls.assets == 100 and banks.assets == pytest.approx(1500, rel=0.05)
+    assert study.share_of_assets == (banks.assets + 100) / 3100
+    assert banks.rates[:4] == pytest.approx(rates[:4], rel=0.2)
+
+
+def test_grades_that_are_mere_noise_take_a_bounded_time_and_forecast_as_noise(imported, monkeypatch):
+    random, passes, real = np.random.default_rng(0), [], fitting.log_likelihood
+    days = np.datetime64("2000-01-01") + random.integers(300, 1200, (400, 6)).cumsum(axis=1)
+    grades = random.choice(list("ABCD"), days.size)
+    database = imported({"asset_id": np.repeat(np.arange(400), 6), "inspected_on": days.ravel(), "grade": grades})
+    monkeypatch.setattr(fitting, "_MOST_INTERVALS_READ", 100_000)
+    monkeypatch.setattr(fitting, "log_likelihood", lambda *given: passes.append(len(given[0].start)) or real(*given))
+    scores = {score.method: score.log_loss for score in train(database, as_of="2026-01-01").back_test.scores}
+    assert scores["Learnt rates"] == pytest.approx(np.log(4), abs=0.05)
+    assert sum(passes) < 600_000
