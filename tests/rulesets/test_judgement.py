@@ -47,6 +47,15 @@ ASSETS = {
     "silt": slope("C", 6, 48, "silt"),
     **{f"rock at {angle}": slope("C", 20, angle, asset_type="rock_cutting") for angle in (30, 60, 85)},
     "shale at 60": slope("C", 20, 60, "shale", asset_type="rock_cutting"),
+    "wet rock": slope("C", 20, 60, asset_type="rock_cutting", ru=0.3),
+    "rock under water": slope("C", 20, 60, asset_type="rock_cutting", water_depth=0),
+    "shaken rock": slope("C", 20, 60, asset_type="rock_cutting", kh=0.4),
+    **{f"{soil}, no angle": slope("C", 5, None, soil) for soil in ("peat", "Gault", "clay", "gravel")},
+    "wet, no angle": slope("C", 5, None, ru=0.45),
+    "shale, no angle": slope("C", 5, None, "shale", asset_type="rock_cutting"),
+    "unsurveyed wall in peat": wall("B", None, soil_type="peat"),
+    "zeros": slope("B", 9, 33, "Weald Clay", cohesion=0, friction_angle=0),
+    "old E": slope("E", 5, None, inspected_on="1990-06-01"),
     "grade E": slope("E", 5, None),
     "undrained wall": wall("A", 3.4, top_width=1.6, cohesion=80, friction_angle=0, water_height=0),
     "shaken": slope("A", 5, 27, **TESTED, ru=0.05, kh=0.35),
@@ -88,6 +97,12 @@ def rows(make_network, assess):
         ["by plasticity", "firm sandy clay with sandstone cobbles"],
         ["silt", "siltstone"],
         ["rock at 85", "shale at 60", "rock at 60", "rock at 30"],
+        ["rock under water", "wet rock", "rock at 60"],
+        ["shaken rock", "rock at 60"],
+        [f"{soil}, no angle" for soil in ("peat", "Gault", "clay", "gravel")],
+        ["wet, no angle", "still C"],
+        ["shale, no angle", "still C"],
+        ["unsurveyed wall in peat", "unsurveyed wall"],
         ["unsurveyed, loaded wall", "stout wall"],
         ["grade E", "undrained wall"],
         ["grade E", "shaken", "still"],
@@ -112,7 +127,8 @@ def test_order(rows, worst_first):
 @pytest.mark.parametrize(
     "alike",
     [
-        ["untested", "undrained 0", "undrained 3", "undrained 11"],
+        ["untested", "undrained 0", "undrained 3", "undrained 11", "zeros"],
+        ["gravel, no angle", "still C"],
         ["no cohesion given", "no cohesion"],
         ["thin wall", "retaining wall"],
     ],
@@ -128,6 +144,8 @@ def test_what_is_doubtful_is_looked_at(rows):
     assert rows["thin wall"]["action"].startswith("Investigate")
     assert rows["thin wall"]["risk"] > 5 * rows["stout wall"]["risk"]
     assert rows["old A"]["action"].startswith("Re-inspect")
+    assert rows["old E"]["action"] == "Re-inspect urgently; renew" and "renew" in rows["old E"]["offer"]
+    assert rows["Gault, no angle"]["reason"] == "Grade C, weak or wet ground"
     assert rows["unsurveyed wall"]["reason"] == "Grade B, not checked for want of base_width"
 
 

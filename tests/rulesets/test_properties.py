@@ -2,7 +2,9 @@
 
 import random
 from datetime import date, timedelta
+from itertools import product
 
+import numpy as np
 import pytest
 
 SOILS = ["peat", "soft clay", "London Clay", "clay", "silt", "till", "sand", "gravel", "chalk", "rockfill", "odd"]
@@ -36,8 +38,8 @@ def random_asset(rng):
         "moving": rng.random() < 0.1,
         "failed_before": rng.random() < 0.1,
         "soil_type": rng.choice(SOILS),
-        "cohesion": rng.choice([0, rng.uniform(1, 30)]),
-        "friction_angle": rng.uniform(15, 40),
+        "cohesion": rng.choice([0, rng.uniform(1, 30), rng.uniform(1, 90)]),
+        "friction_angle": rng.choice([rng.uniform(4, 20), rng.uniform(20, 40), rng.uniform(20, 40)]),
     }
     rare = {
         "kh": rng.uniform(0.05, 0.3),
@@ -115,6 +117,24 @@ def test_worse_news_never_lowers_risk_priority_or_urgency_or_withdraws_a_treatme
     pairs = twins(assets, rankings[ruleset], WORSE_NEWS)
     assert len(pairs) > 2500
     assert [after["asset_id"] for before, after in pairs if is_better(after, before)] == []
+
+
+def test_less_strength_is_never_better_across_the_line_between_drained_and_undrained(make_network, assess):
+    cohesions, angles = (2, 15, 29, 30, 44, 46, 120), (1, 4, 6, 12, 14.9, 15, 22)
+    shapes = [
+        {"asset_type": "embankment", "height": 12, "angle": 30, "ru": 0.3},
+        {"asset_type": "soil_cutting", "height": 5, "angle": 80, "ru": 0.3, "soil_type": "Gault"},
+        {"asset_type": "soil_cutting", "height": 8},
+        {"asset_type": "gravity_wall", "height": 5, "base_width": 2, "water_height": 0},
+    ]
+    network = [
+        shape | {"asset_id": number, "grade": "B", "cohesion": cohesion, "friction_angle": angle}
+        for number, (shape, cohesion, angle) in enumerate(product(shapes, cohesions, angles))
+    ]
+    rows = assess(make_network(network))
+    risks = np.array([rows[str(at)]["risk"] for at in range(len(network))]).reshape(-1, len(cohesions), len(angles))
+    assert (np.diff(risks, axis=1) < 1e-6).all() and (np.diff(risks, axis=2) < 1e-6).all()
+    assert (risks[:, 0, 0] > 2 * risks[:, -1, -1]).all()
 
 
 def test_a_wet_winter_makes_nothing_better(rankings):

@@ -51,6 +51,7 @@ HISTORIES = {
         {"treatment": "Slip repair", "completed_on": "2024-02-25"},
     ),
     "failed, fenced": (SOUND, {"failed_on": "2024-02-20"}, {"treatment": "Fence repair", "completed_on": "2024-02-25"}),
+    "failed long ago": ({"grade": "B"}, {"failed_on": "1995-02-20"}),
     "no access": ({"grade": "C", "inspected_on": "2019-04-01"}, {"inspected_on": "2024-02-01", "name": "locked gate"}),
     "never seen": ({},),
 }
@@ -88,6 +89,7 @@ def test_a_renewal_ends_the_defects_and_the_commitment(rows):
 
 def test_a_failure_is_mandatory_until_a_grade_or_a_repair_answers_it(rows):
     for name in ("failed", "failed, visited", "failed, fenced"):
+        assert rows[name]["action"] == rows["failed long ago"]["action"] == "Inspect the failure urgently; renew"
         assert (rows[name]["priority"], rows[name]["mandatory"]) == ("P1", True)
         assert rows[name]["reason"].startswith("Failed on 2024-02-20")
     for name in ("failed, graded", "failed, repaired"):

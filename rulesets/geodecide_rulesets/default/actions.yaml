@@ -68,13 +68,14 @@ rules:
       - {when: "grade = 'B' OR (grade = 'C' AND overdue)", then: ehc_p_d + ehc_p_e}
       - {when: "grade = 'C' OR (grade = 'D' AND overdue)", then: ehc_p_e}
   _misgraded: coalesce(_worse_probability >= misgraded_probability, false)
-  _stands_against_the_odds: coalesce(model_measured_fos < 1, false) AND _measured_rate > 0 AND NOT (_moving OR _failed)
+  _stands_against_the_odds: coalesce(model_measured_fos < 1, false) AND _measurements_stand AND _weakness_left > 0 AND NOT (_moving OR _failed)
   _concerned: coalesce(model_concern >= concern_limit, false) AND NOT _strength_assumed
   _worth_investigating: >-
     coalesce(_lift > 0 AND (_weakness >= alarming_weakness OR (_own_band = 1 AND _weakness >= serious_weakness)), false)
   _worth_a_visit: >-
     coalesce(_lift > 0 AND _weakness >= doubtful_weakness
     AND (_own_band <= 2 OR (_own_band = 3 AND (_weakness >= serious_weakness OR NOT _strength_assumed))), false)
+  _forgotten: wear_years > inspection_years_sound # no grade is good for longer than the best
   _check:
     description: The check that is called for
     cases:
@@ -83,23 +84,22 @@ rules:
       - {when: _failed, then: {text: Inspect the failure}, because: it has not been graded since it failed}
       - {when: _remedied_on IS NOT NULL, then: {text: Re-inspect after work}, because: it has not been graded since}
       - {when: grade IS NULL, then: {text: Inspect and grade}, because: it has no recorded grade}
-      - {when: grade = 'E', then: null}
-      - {when: _stands_against_the_odds, then: {text: Check inputs}, because: "it stands, yet its measurements say that it should not"}
+      - {when: grade < 'E' AND _stands_against_the_odds, then: {text: Check inputs}, because: "it stands, yet its measurements say that it should not"}
       - {when: _work_level < 3 AND _worth_investigating, then: {text: Investigate}, because: measuring what was assumed could call for works}
       - {when: _work_level < 3 AND _concerned AND _own_band <= 2, then: {text: Investigate}, because: it is like slopes that have failed}
       - {when: _work_level < 3 AND _worth_a_visit, then: {text: Inspect for distress}, because: it is weaker on paper than its grade suggests}
       - {when: _misgraded, then: {text: Re-inspect}, because: its inspection record looks worse than its grade}
-      - {when: overdue AND ageing_factor >= 2, then: {text: Re-inspect}, because: its grade is too old to rely on}
+      - {when: _forgotten OR (overdue AND ageing_factor >= 2), then: {text: Re-inspect}, because: its grade is too old to rely on}
   _investigation: coalesce(_check IN ('Investigate', 'Check inputs'), false)
 
-  # The two together. The check comes first where it matters more than the work.
+  # The two together. The check comes first where it matters more than the work, or nobody has seen the asset as it now is.
 
   _work_words:
     table:
       key: _work_level
       values: {1: {text: Maintain}, 2: {text: Repair drainage}, 3: {text: Refurbish}, 4: {text: Renew}}
   _check_leads: >-
-    _check IS NOT NULL AND (_work_words IS NULL OR _work_level = 1
+    _check IS NOT NULL AND (_work_words IS NULL OR _work_level = 1 OR _failed OR _forgotten
     OR (counted_grade < 'D' AND (grade IS NULL OR _stands_against_the_odds)))
   action:
     description: What to do
@@ -138,6 +138,9 @@ examples:
   - name: inspections fall due by grade
     given: {grade: C, inspected_on: 2020-02-29, as_of: 2023-03-01}
     expect: {inspection_due: 2023-02-28, overdue: true}
+  - name: a failure is inspected before it is rebuilt
+    given: {grade: B, failed_on: 1995-02-01, as_of: 2024-01-01}
+    expect: {action: Inspect the failure urgently; renew, mandatory: true}
   - name: an asset that was never inspected is due
     given: {grade: B}
     expect: {overdue: true}

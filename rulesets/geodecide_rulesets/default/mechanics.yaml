@@ -29,47 +29,63 @@ rules:
 
   _margin_score: 1 / (1 + least(abs(model_fos), 1000) ** 2)
   _wet_score: (coalesce(model_conditional_probability, _margin_score) + coalesce(_margin_score, model_conditional_probability)) / 2
-  _earthquake_score: coalesce((model_earthquake_probability + 1 / (1 + least(abs(model_earthquake_fos), 1000) ** 2)) / 2, model_earthquake_probability)
   _annual_score: least(1, model_annual_probability / nullif(design_loading_rate, 0))
   _model_score:
     cases:
-      - when: coalesce(_wet_score, _annual_score, _earthquake_score) IS NOT NULL
+      - when: coalesce(_wet_score, _annual_score, model_earthquake_probability) IS NOT NULL
         then: greatest(coalesce(_wet_score, 0), coalesce(model_probability_without_fos, 0), coalesce(_annual_score, 0))
 
-  # Shape alone ranks rock, and other faces that no model checks. Elsewhere it has a small share, which parts two
-  # assets whose factors of safety have both fallen to nothing.
+  # Shape, ground and recorded water rank rock, and other faces that no model checks. Elsewhere shape has a small share,
+  # which parts two assets whose factors of safety have both fallen to nothing. With no shape, ground that is weaker or
+  # wetter than usual still counts.
 
   _middling_rock: (weak_rock_friction + rock_friction) / 2
+  _usual_friction:
+    cases: [{when: _slope OR _wall, then: unknown_soil_friction}, {else: _middling_rock}]
   _face_friction:
     cases:
-      - {when: soil_class = 'unknown', then: "coalesce(friction_angle, _middling_rock)"}
-      - else: coalesce(friction_angle, _soil_friction)
+      - {when: friction_angle IS NOT NULL AND NOT (_no_strength AND _rock_face), then: "greatest(friction_angle, _least_friction, 1)"}
+      - {when: soil_class = 'unknown', then: _usual_friction}
+      - else: _soil_friction
+  _wet_friction:
+    cases:
+      - {when: _has_shape, then: _face_friction}
+      - else: >-
+          _face_friction / (1 - ru_good_drainage) * (1 - least(0.9, greatest(coalesce(asset.ru, ru_good_drainage),
+          ru_waterlogged * greatest(_water_table, least(1, coalesce(asset.water_height / height, 0))))))
   _steepness:
     cases:
       - {when: _wall, then: "(height / greatest(base_width, 0.05) / slender_wall) ** 2"}
-      - {when: NOT _excavation, then: "(angle / steep_face) ** 2 * (height / 10) ** 0.7 * (_middling_rock / greatest(_face_friction, 1)) ** 2"}
-  _shape_score: 1 - 1 / (1 + _steepness)
+      - {when: NOT _excavation, then: "(angle / steep_face) ** 2 * (height / 10) ** 0.7 * (_middling_rock / _wet_friction) ** 2"}
+  _ground_score: nullif(round(greatest(0, 1 - (_wet_friction / _usual_friction) ** 3), 9), 0)
   _weakness:
     description: How weak the calculations find it, from 0 to 1
     cases:
-      - {when: _model_score IS NOT NULL, then: "(1 - shape_share) * _model_score + shape_share * coalesce(_shape_score, _model_score)"}
-      - {when: NOT (_slope OR _wall), then: _shape_score}
-      - {when: _wall AND (surcharge > 0 OR backfill_angle > 0 OR asset.water_height > 0 OR kh > 0), then: unchecked_wall_weakness, because: it carries a load and cannot be checked}
+      - {when: _model_score IS NOT NULL, then: "(1 - shape_share) * _model_score + shape_share * coalesce(1 - 1 / (1 + _steepness), _model_score)"}
+      - when: _wall AND (surcharge > 0 OR backfill_angle > 0 OR asset.water_height > 0 OR kh > 0)
+        then: greatest(unchecked_wall_weakness, coalesce(_ground_score, 0))
+        because: it carries a load and cannot be checked
+      - {when: _wall OR _slope OR (_rock_face AND angle IS NULL), then: _ground_score, because: its ground is weaker or wetter than usual}
+      - else: 1 - 1 / (1 + _steepness)
+  _earthquake_score:
+    cases:
+      - {when: _model_score IS NOT NULL, then: "coalesce((model_earthquake_probability + 1 / (1 + least(abs(model_earthquake_fos), 1000) ** 2)) / 2, model_earthquake_probability)"}
+      - {when: kh > 0, then: "1 - (1 - coalesce(_weakness, 0)) / (1 + 2 * kh) ** 2"} # a kh of 0.2 halves what margin is left
   _earthquake_share: coalesce(least(1, earthquake_rate / nullif(earthquake_rate + design_loading_rate, 0)) * _earthquake_score ** 3, 0)
 
   _refurbished_share: # as a plan credits it
     cases: [{when: "coalesce(_refurbished_on > _strength_found AND NOT _strength_assumed, false)", then: refurbish_effect}, {else: 0}]
   _weakness_left: mechanics_weight * (1 - least(1, greatest(_refurbished_share, coalesce(strengthening, 0))))
   _lift_bound:
-    cases: [{when: _strength_assumed, then: assumed_strength_lift}, {else: measured_strength_lift}]
+    cases: [{when: _strength_assumed OR _stiff, then: assumed_strength_lift}, {else: measured_strength_lift}]
   _lift: # The cube keeps it small for the many assets that are near their limit on assumed inputs, and yet stand.
     description: What the mechanics add, in multiples of the grade's rate
     value: _weakness_left * (_lift_bound - 1) * (coalesce(_weakness, 0) ** 3 * (1 - _earthquake_share) + _earthquake_share)
-  _measurements_stand: NOT _undrained AND NOT coalesce(_renewed_on > _strength_found, false)
+  _measurements_stand: NOT (_no_strength OR (_undrained AND _stiff)) AND NOT coalesce(_renewed_on > _strength_found, false)
   _measured_rate:
     description: Failures a year that measurements imply. Each loading has its own frequency
     cases:
-      - when: _measurements_stand
+      - when: _measurements_stand AND NOT _stiff # so high a cohesion may come from an undrained test, whatever its angle
         then: >-
           _weakness_left * (loading_rate * coalesce(model_measured_probability, 0)
           + earthquake_rate * coalesce(model_measured_earthquake_probability, 0)

@@ -12,6 +12,7 @@ rules:
       - {when: _earthquake_leads, then: "'earthquake' || coalesce(' (factor of safety ' || format('{:.2f}', model_earthquake_fos) || ')', '')"}
       - {when: _measured_leads AND model_measured_fos IS NOT NULL, then: {text: "{model_measured_mode} (factor of safety {model_measured_fos:.2f})"}}
       - {when: _measured_leads AND model_measured_mode IS NOT NULL, then: model_measured_mode}
+      - {when: "_model_score IS NULL AND coalesce(_weakness = _ground_score, false)", then: {text: weak or wet ground}}
       - {when: _model_score IS NULL AND _wall AND _weakness IS NOT NULL, then: {text: loaded wall}}
       - {when: _model_score IS NULL AND _weakness IS NOT NULL, then: {text: "face {height:.3g} m high at {angle:.0f} degrees"}}
       - {when: model_fos IS NULL, then: model_mode}
@@ -114,7 +115,7 @@ rules:
       - {when: _override_asked IS NOT NULL AND _override_band IS NULL, then: {text: "the override expired on {override_until}"}}
       - {when: _override_band > 1 AND mandatory, then: {text: its work is still mandatory}}
       - {when: _stands_against_the_odds, then: {text: "check inputs: it stands, yet its factor of safety is below 1"}}
-      - {when: _undrained AND _needs_soil, then: {text: an undrained strength says nothing of the long term}}
+      - {when: _undrained AND _needs_soil AND asset.cohesion > cohesion, then: {text: an undrained strength says nothing of the long term}}
       - {when: _concerned, then: {text: a second opinion finds it like slopes that have failed}}
       - {when: _misgraded, then: {text: "the grade model finds it worse than grade {ranked_grade}"}}
       - {when: overdue, then: {text: "stale: inspection overdue since {inspection_due}"}}

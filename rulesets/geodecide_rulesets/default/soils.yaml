@@ -36,7 +36,8 @@ parameters:
   unknown_unit_weight: {value: 20, placeholder: true, range: [18, 21], limits: [5, 40], description: "Of any soil, kN/m3"}
 
   plastic_index: {value: 30, placeholder: true, range: [25, 35], description: The plasticity index from which a soil is a plastic clay}
-  undrained_friction: {value: 15, placeholder: true, range: [10, 17], description: "Below this angle, a strength that is mostly cohesion is an undrained one"}
+  undrained_friction: {value: 15, placeholder: true, range: [10, 17], description: "Below this angle, a strength may be an undrained one"}
+  undrained_cohesion: {value: 30, placeholder: true, range: [25, 45], limits: [1, 5000], description: "The least cohesion that is taken as a short-term one, kPa"}
   assumed_cohesion_cov: {value: 0.5, limits: [0, 1], description: Scatter of an assumed cohesion, source: "JCSS Probabilistic Model Code, the top of 10-50% for drained cohesion"}
   assumed_friction_cov: {value: 0.2, limits: [0, 0.5], description: Scatter of an assumed friction angle, source: "JCSS Probabilistic Model Code, the top of 10-20% for tan phi"}
   backfill_cohesion_credit:
@@ -125,50 +126,55 @@ rules:
   # The constant-volume angle of a clay falls with its plasticity. The relation is that of BS 8002, at second hand.
   _plastic_friction: 42 - 12.5 * log10(greatest(plasticity_index, 1))
 
-  # An undrained strength says nothing of the long term, so the soil's drained strengths take its place. To hold a slope
-  # up even for a day takes about 0.18 of its weight times its height, and a weaker soil's angle is cut sharply.
-  _undrained: >-
-    coalesce(asset.friction_angle < undrained_friction AND asset.cohesion > 3 * asset.friction_angle
-    OR asset.friction_angle < undrained_friction / 3, false)
-  _undrained_share:
-    cases:
-      - when: _slope AND asset.cohesion IS NOT NULL
-        then: least(1, greatest(0.05, asset.cohesion / (0.18 * coalesce(asset.unit_weight, unknown_unit_weight) * height))) ** 2
-      - else: 1
-  _strength_assumed: asset.friction_angle IS NULL OR _undrained
+  # A low angle may be an undrained strength, which says nothing of the long term. Its cohesion is then cut to the soil's
+  # own, and gives back friction in its place: all the soil's where it holds the ground up for a day, which takes about
+  # 0.18 of the weight times the height, and sharply less below that. So less of either strength is never better.
+  _undrained: coalesce(asset.friction_angle < undrained_friction, false)
+  _holding_share: >-
+    coalesce(asset.cohesion, 0) / greatest(undrained_cohesion,
+    0.18 * coalesce(asset.unit_weight, unknown_unit_weight) * coalesce(asset.height, unknown_height))
+  _stiff: _holding_share >= 1 AND asset.friction_angle IS NOT NULL AND _needs_soil
+  _clay_friction: least(_soil_friction, clay_friction, coalesce(_plastic_friction, 60))
+  _least_friction:
+    cases: [{when: _stiff, then: _clay_friction}, {else: "0.8 * _clay_friction * least(1, _holding_share) ** 2"}]
+  _no_strength: coalesce(asset.friction_angle = 0 AND _holding_share = 0, false) # zeros that stand for blanks
+  _strength_unknown: asset.friction_angle IS NULL OR _no_strength
+  _strength_assumed: _strength_unknown OR (_undrained AND _stiff)
+  _wide_scatter: _needs_soil AND (_strength_unknown OR (_strength_assumed AND NOT _wall))
   _needs_soil: _has_shape OR (NOT _excavation AND NOT _rock_face AND (soil_type IS NOT NULL OR asset.friction_angle IS NOT NULL))
 
 assume:
   friction_angle:
     cases:
-      - {when: NOT (_needs_soil AND _strength_assumed), then: asset.friction_angle}
+      - {when: NOT _needs_soil, then: asset.friction_angle}
+      - {when: _strength_unknown AND soil_class = 'unknown' AND plasticity_index IS NULL, then: _soil_friction, because: an unknown soil is taken as a middling one}
+      - {when: _strength_unknown, then: "least(_soil_friction, coalesce(_plastic_friction, 60))", because: typical of its class of soil}
       - when: _undrained
-        then: least(_soil_friction, clay_friction, coalesce(_plastic_friction, 60)) * _undrained_share
+        then: greatest(_least_friction, least(asset.friction_angle, 0.8 * _clay_friction))
         because: an undrained strength says nothing of the long term
-      - {when: soil_class = 'unknown' AND plasticity_index IS NULL, then: _soil_friction, because: an unknown soil is taken as a middling one}
-      - {else: "least(_soil_friction, coalesce(_plastic_friction, 60))", because: typical of its class of soil}
+      - {when: _wall, then: "greatest(_least_friction, asset.friction_angle)", because: so stiff a backfill has at least the friction of a clay}
+      - else: asset.friction_angle
   cohesion:
     cases:
       - {when: NOT _needs_soil, then: asset.cohesion}
       - {when: _wall AND _undrained, then: 0, because: an undrained strength says nothing of the long term}
       - {when: _wall, then: "coalesce(asset.cohesion, 0) * backfill_cohesion_credit", because: backfill cohesion is not relied on}
-      - {when: NOT _strength_assumed, then: "coalesce(asset.cohesion, 0)", because: "none is recorded, so none is relied on"}
-      - when: _undrained
-        then: least(_soil_cohesion, clay_cohesion, coalesce(asset.cohesion, clay_cohesion))
-        because: an undrained strength says nothing of the long term
-      - {when: soil_class = 'unknown', then: "least(_soil_cohesion, coalesce(asset.cohesion, _soil_cohesion))", because: an unknown soil is taken as a middling one}
-      - {else: "least(_soil_cohesion, coalesce(asset.cohesion, _soil_cohesion))", because: typical of its class of soil}
+      - {when: _no_strength, then: _soil_cohesion, because: strengths of 0 are taken as not measured}
+      - {when: _strength_unknown AND soil_class = 'unknown', then: "least(_soil_cohesion, coalesce(asset.cohesion, _soil_cohesion))", because: an unknown soil is taken as a middling one}
+      - {when: _strength_unknown, then: "least(_soil_cohesion, coalesce(asset.cohesion, _soil_cohesion))", because: typical of its class of soil}
+      - {when: _undrained, then: "least(_soil_cohesion, clay_cohesion, coalesce(asset.cohesion, 0))", because: an undrained strength says nothing of the long term}
+      - {else: "coalesce(asset.cohesion, 0)", because: "none is recorded, so none is relied on"}
   unit_weight:
     cases:
       - {when: _needs_soil, then: "coalesce(asset.unit_weight, unknown_unit_weight)", because: typical of soil}
       - else: asset.unit_weight
   cohesion_cov:
     cases:
-      - {when: _needs_soil AND _strength_assumed AND NOT _wall, then: "greatest(coalesce(asset.cohesion_cov, 0), assumed_cohesion_cov)", because: an assumed strength has wide scatter}
+      - {when: _wide_scatter AND NOT _wall, then: "greatest(coalesce(asset.cohesion_cov, 0), assumed_cohesion_cov)", because: an assumed strength has wide scatter}
       - else: asset.cohesion_cov
   friction_angle_cov:
     cases:
-      - {when: _needs_soil AND _strength_assumed, then: "greatest(coalesce(asset.friction_angle_cov, 0), assumed_friction_cov)", because: an assumed strength has wide scatter}
+      - {when: _wide_scatter, then: "greatest(coalesce(asset.friction_angle_cov, 0), assumed_friction_cov)", because: an assumed strength has wide scatter}
       - else: asset.friction_angle_cov
 
 examples:
@@ -198,4 +204,4 @@ examples:
     expect: {soil_class: peat}
   - name: an undrained strength too low to hold the slope up lowers its angle too
     given: {asset_type: embankment, height: 10, angle: 25, unit_weight: 20, cohesion: 18, friction_angle: 0}
-    expect: {friction_angle: 6}
+    expect: {friction_angle: 4.8}
