@@ -62,7 +62,7 @@ rules:
     description: How weak the calculations find it, from 0 to 1
     cases:
       - {when: _model_score IS NOT NULL, then: "(1 - shape_share) * _model_score + shape_share * coalesce(1 - 1 / (1 + _steepness), _model_score)"}
-      - when: _wall AND (surcharge > 0 OR backfill_angle > 0 OR asset.water_height > 0 OR kh > 0)
+      - when: _wall AND coalesce(surcharge > 0 OR backfill_angle > 0 OR asset.water_height > 0 OR kh > 0, false)
         then: greatest(unchecked_wall_weakness, coalesce(_ground_score, 0))
         because: it carries a load and cannot be checked
       - {when: _wall OR _slope OR (_rock_face AND angle IS NULL), then: _ground_score, because: its ground is weaker or wetter than usual}
