@@ -1,7 +1,7 @@
 """`geodecide deterioration ...`"""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -65,6 +65,9 @@ def show(
     revision: Annotated[
         int | None, typer.Option(metavar="N", help="Show the rates that stood at this revision.")
     ] = None,
+    ruleset: Annotated[
+        list[str] | None, typer.Option(metavar="NAME_OR_FILE", help="Whose labels the grades go by. Repeatable.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every result as JSON.")] = False,
 ) -> None:
     """Show the years in each grade, what speeds wear, the curves and the back-test."""
@@ -74,6 +77,10 @@ def show(
 
     study = stored_study(database, revision)
     study = study.of_types(types) if types else study
+    if ruleset:
+        from geodecide.api.figures import grade_labels
+
+        study = replace(study, grade_labels=list(grade_labels(ruleset).values()))
     if plot:
         from geodecide.api.figures import require_figure_file, save_figure
         from geodecide_deterioration.drawing import draw_study

@@ -85,7 +85,7 @@ def train(
         warn("Interrupted. Run the same command again to resume.")
         raise
     say()
-    say("Stored. `geodecide rank` now uses it, and `geodecide ehc show` has the details.")
+    say("Stored for `geodecide rank`. `geodecide ehc show` has the details.")
 
 
 @app.command()
@@ -95,6 +95,9 @@ def show(
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="The figure: .png, .svg or .pdf.", show_default="ehc-TYPE.png"),
+    ] = None,
+    ruleset: Annotated[
+        list[str] | None, typer.Option(metavar="NAME_OR_FILE", help="Whose labels the grades go by. Repeatable.")
     ] = None,
     whole_front: Annotated[bool, typer.Option("--all", help="List the whole front, with its features.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print every result as JSON, and draw nothing.")] = False,
@@ -110,9 +113,10 @@ def show(
     if as_json:
         typer.echo(json.dumps([study.to_json() for study in studies]))
         return
-    from geodecide.api.figures import save_figure
+    from geodecide.api.figures import grade_labels, save_figure
     from geodecide_ehc.drawing import draw_study
 
+    studies = [study.relabelled(grade_labels(ruleset)) for study in studies] if ruleset else studies
     for study in studies:
         path = output or Path("ehc.png")
         if output is None or len(studies) > 1:

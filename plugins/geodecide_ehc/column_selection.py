@@ -19,9 +19,10 @@ _ABOUT_THE_RECORD = (
     standard.TREATMENT, standard.COMPLETED_ON, standard.TECHNIQUE, standard.OVERRIDE_PRIORITY,
     standard.OVERRIDE_REASON, standard.OVERRIDE_BY, standard.OVERRIDE_UNTIL, standard.DISTRIBUTION,
     standard.UNIT_WEIGHT_COV, standard.COHESION_COV, standard.FRICTION_ANGLE_COV, standard.RU_COV,
-    standard.CHAINAGE_START, standard.CHAINAGE_END, standard.FAILED_ON,
+    standard.CHAINAGE_START, standard.CHAINAGE_END, standard.FAILED_ON, standard.LENGTH,
 )  # fmt: skip
-_NOT_OBSERVED = {column.name for column in _ABOUT_THE_RECORD}
+_DECISIONS = {"committed", "consequence", "cost"}
+_NOT_OBSERVED = {column.name for column in _ABOUT_THE_RECORD} | _DECISIONS
 _NEVER = {standard.ASSET_ID.name, standard.ASSET_TYPE.name, standard.GRADE.name}
 _ID_WORDS = {"id", "uid", "uuid", "guid", "gid", "fid", "objectid", "ref", "reference", "serial", "key", "no"}
 _LEAST_VALUES = 10

@@ -40,8 +40,8 @@ def draw_study(study: Study) -> Figure:
     return figure
 
 
-def draw_asset(predictor: Predictor, batch: Batch) -> Figure:
-    explanation = explain_asset(predictor, batch)
+def draw_asset(predictor: Predictor, labels: Sequence[str], batch: Batch) -> Figure:
+    explanation = explain_asset(predictor, batch, labels)
     figure = new_figure(8, 3.4)
     chances, contributions = figure.subplots(1, 2, width_ratios=[1, 2])
     colours = [ORANGE if grade == explanation.grade else GREY for grade in explanation.chances]

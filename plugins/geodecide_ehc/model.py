@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from geodecide.api import Batch, Model, Output, State, lazy, standard
+from geodecide.api import Model, Output, State, lazy, standard
 from geodecide_ehc.settings import MODEL_NAME, Settings
+from geodecide_ehc.skill import COMPARISON_KEY, beats_a_guess
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from geodecide_ehc.predictor import Predictor
 
 _DEMO = Settings(population=6, generations=3, repeats=1, folds=2, finalists=1)
 _OUTPUTS = (
@@ -30,14 +32,14 @@ _OUTPUTS = (
 )
 
 
-def summarise(outputs: Mapping[str, Any]) -> str:
-    """The grade that one asset's findings suggest, for a manager."""
+def summarise(outputs: Mapping[str, Any], labels: Sequence[str] = standard.GRADE.choices) -> str:
+    """The grade that one asset's findings suggest, for a manager. `labels` are what the grades are called."""
     if outputs["ehc_class"] is None:
         return ""
     poor = outputs["ehc_p_d"] + outputs["ehc_p_e"]
     return (
         f"Your graded assets with findings like these suggest grade {outputs['ehc_class']}. "
-        f"The chance of D or E is {poor:.0%}."
+        f"The chance of {' or '.join(labels[-2:])} is {poor:.0%}."
     )
 
 
@@ -45,20 +47,35 @@ def _bind(asset_type: str, state: State) -> Model:
     from geodecide_ehc.predictor import Predictor
 
     predictor = Predictor.from_state(state)
+    if "study" in state.facts and not beats_a_guess(state.facts["study"][COMPARISON_KEY]):
+        return _withheld(asset_type)
+    return _model_of(asset_type, predictor, standard.GRADE.choices)
 
-    def plot(batch: Batch) -> Figure:
-        from geodecide_ehc.drawing import draw_asset
 
-        return draw_asset(predictor, batch)
-
+def _model_of(asset_type: str, predictor: Predictor, labels: Sequence[str]) -> Model:
     return replace(
         EHC,
         asset_types=(asset_type,),
         inputs=tuple(feature.column for feature in predictor.features),
         least_inputs=predictor.least_inputs,
         assess=predictor.assess,
-        explain=partial(lazy("geodecide_ehc.sensitivity:explain"), predictor),
-        plot=plot,
+        summary=partial(summarise, labels=labels),
+        explain=partial(lazy("geodecide_ehc.sensitivity:explain"), predictor, labels),
+        plot=partial(lazy("geodecide_ehc.drawing:draw_asset"), predictor, labels),
+        relabel=partial(_model_of, asset_type, predictor),
+        bind=None,
+    )
+
+
+def _withheld(asset_type: str) -> Model:
+    """A model that gives no answer, and says why."""
+    return replace(
+        EHC,
+        asset_types=(asset_type,),
+        inputs=(standard.GRADE.optional(),),  # only to tell the size of a batch
+        least_inputs=0,
+        assess=lambda batch: {output.name: batch[standard.GRADE.name] * math.nan for output in _OUTPUTS},
+        explain=lambda _: ["No class: on held-out assets of this type, the model was not clearly better than a guess."],
         bind=None,
     )
 

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
 import numpy as np
 
 from geodecide.api.console import heading, say, table, warn
 from geodecide.api.validation import Confusion
 from geodecide_ehc.settings import LEARNERS, SAMPLINGS
+from geodecide_ehc.skill import beats_a_guess
 from geodecide_ehc.study import HeldOut, Study, Subset
 
 LEARNER_NAMES = {"network": "network", "trees": "boosted trees"}
 _SAMPLING_NAMES = {"none": "no resampling", "smote": "SMOTE", "over": "oversampling"}
 _FRONT_ROWS = 10
-_LEAST_GAIN = 0.05  # on the log loss of a guess
-_LEAST_EVIDENCE = 3  # a log likelihood ratio that luck passes at most one time in twenty
 
 
 def print_summary(study: Study) -> None:
@@ -36,11 +36,10 @@ def print_summary(study: Study) -> None:
         [*rows, _scores("a guess", comparison.guess)],
         f"On {np.sum(kept.confusion):,} held-out assets, which the search never saw",
     )
-    gain = comparison.guess.log_loss - kept.log_loss
-    if gain < _LEAST_GAIN * comparison.guess.log_loss or gain * np.sum(kept.confusion) < _LEAST_EVIDENCE:
+    if not beats_a_guess(asdict(comparison)):
         warn(
-            f"{study.asset_type}: the model is not clearly better than a guess. Do not rely on its"
-            " classes until it has more graded assets or more telling columns."
+            f"{study.asset_type}: the model is not clearly better than a guess, so `rank` will not use it. Train it"
+            " again with more graded assets or more telling columns."
         )
 
 

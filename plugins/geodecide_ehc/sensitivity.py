@@ -1,5 +1,6 @@
 """What a trained model responds to: in general (paper, section 3.4), and for one asset."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,13 +49,15 @@ class AssetExplanation:
     """The largest first."""
 
 
-def explain_asset(predictor: Predictor, batch: Batch) -> AssetExplanation:
+def explain_asset(
+    predictor: Predictor, batch: Batch, names: Sequence[str] = standard.GRADE.choices
+) -> AssetExplanation:
     """Turn a typical asset into this one a feature at a time, and average each step over many orders.
 
     These are Shapley values, sampled. Taking one bad finding away from a slope with several changes next
     to nothing, and would hide them all.
     """
-    features, names = predictor.features, standard.GRADE.choices
+    features = predictor.features
     count, own = len(features), encode(features, batch)
     turns = np.random.default_rng(0).random((count, _ORDERS)).argsort(axis=0)
     turns = np.hstack([turns, count - 1 - turns])[:, :, None]
@@ -77,7 +80,8 @@ def explain_asset(predictor: Predictor, batch: Batch) -> AssetExplanation:
     )
 
 
-def explain(predictor: Predictor, batch: Batch) -> list[str]:
+def explain(predictor: Predictor, labels: Sequence[str], batch: Batch) -> list[str]:
+    """Sentences about a batch of one asset, which call the grades by these labels."""
     values = {feature.name: batch[feature.name][0] for feature in predictor.features}
     blank = [name for name, value in values.items() if np.isnan(value)]
     new = [feature.name for feature in predictor.features if feature.choices and values[feature.name] < 0]
@@ -90,12 +94,12 @@ def explain(predictor: Predictor, batch: Batch) -> list[str]:
             *unknowns,
         ]
 
-    explanation = explain_asset(predictor, batch)
-    chances = ", ".join(f"{grade} {chance:.0%}" for grade, chance in explanation.chances.items())
+    explanation = explain_asset(predictor, batch, labels)
+    chances = ", ".join(f"{grade}: {chance:.0%}" for grade, chance in explanation.chances.items())
     sentences = [f"Its findings suggest hazard category {explanation.grade} ({chances})."]
     likeliest = max(explanation.chances, key=explanation.chances.__getitem__)
     if likeliest != explanation.grade:
-        sentences.append(f"{likeliest} is likelier, but rare grades are favoured so that fewer are missed.")
+        sentences.append(f"Grade {likeliest} is likelier, but rare grades are favoured so that fewer are missed.")
     for contribution in explanation.contributions[:_MOST_CONTRIBUTIONS]:
         typical = contribution.feature.words(contribution.feature.values[contribution.feature.typical - 1])
         way = "worse" if contribution.grades > 0 else "better"

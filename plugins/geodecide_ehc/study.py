@@ -1,7 +1,7 @@
 """The record of how a model was found and how well it did, stored with it for `ehc show` and `ehc choose`."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,7 @@ from geodecide.api.network import load_states, save_state
 from geodecide.api.validation import Confusion
 from geodecide_ehc.predictor import Predictor, require_format
 from geodecide_ehc.settings import MODEL_NAME, SAMPLINGS, Learner, Sampling, Settings
-
-_COMPARISON_KEY = "contest"
+from geodecide_ehc.skill import COMPARISON_KEY
 
 
 @dataclass(frozen=True)
@@ -110,13 +109,23 @@ class Study:
     def subset(self) -> Subset:
         return self.search.subsets[self.chosen]
 
+    def relabelled(self, labels: Mapping[str, str]) -> "Study":
+        """The same study, with each grade's letter replaced by its label."""
+
+        def named(grades: str) -> str:
+            return "+".join(labels[grade] for grade in grades.split("+"))
+
+        held_out = {name: replace(one, auc_from=named(one.auc_from)) for name, one in self.comparison.held_out.items()}
+        classes = {named(grades): count for grades, count in self.classes.items()}
+        return replace(self, classes=classes, comparison=replace(self.comparison, held_out=held_out))
+
     def to_json(self) -> dict[str, Any]:
         """As it is stored, and as `ehc show --json` prints it."""
-        return {_COMPARISON_KEY if name == "comparison" else name: value for name, value in asdict(self).items()}
+        return {COMPARISON_KEY if name == "comparison" else name: value for name, value in asdict(self).items()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Study":
-        return TypeAdapter(cls).validate_python({**stored, "comparison": stored[_COMPARISON_KEY]})
+        return TypeAdapter(cls).validate_python({**stored, "comparison": stored[COMPARISON_KEY]})
 
 
 def store(database: Path, study: Study, predictor: Predictor) -> None:

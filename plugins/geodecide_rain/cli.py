@@ -33,9 +33,10 @@ def _option(description: str, metavar: str, **more: Any) -> Any:
 class FileOptions:
     unit: Annotated[Unit | None, _option("mm, inch, tenths (of a mm), cm or m, where no header says.", "UNIT")] = None
     missing: Annotated[float | None, _option("The number that marks a missing reading, such as -9999.", "N")] = None
-    dated_by: Annotated[DatedBy, _option("Whether a reading has the time of its start or its end.", "start|end")] = (
-        "start"
-    )
+    dated_by: Annotated[
+        DatedBy | None,
+        _option("Whether a reading has the time of its start or its end.", "start|end", show_default="by its header"),
+    ] = None
     annual_rain: Annotated[
         float | None, _option("The mean annual rain, for gauges with short records.", "MM", min=10, max=15_000)
     ] = None

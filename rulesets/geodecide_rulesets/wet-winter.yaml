@@ -13,7 +13,13 @@ parameters:
   wet_poor_drainage: {value: 2.5, placeholder: true, range: [2, 3], description: Times the grade's rate}
   wet_failed_drainage: {value: 3, placeholder: true, range: [3, 5], description: Times the grade's rate}
 
+inputs:
+  wetness: number # of the shallow slip model, which takes it in place of ru
+
 assume:
+  wetness:
+    description: raised for a wet winter
+    value: least(1, parent.wetness + wet_ru_rise / ru_waterlogged)
   ru:
     description: raised for a wet winter
     value: greatest(parent.ru, least(parent.ru + wet_ru_rise, wet_ru_limit))
@@ -36,6 +42,9 @@ examples:
   - name: pore pressure rises
     given: {asset_type: soil_cutting, ru: 0.1}
     expect: {ru: 0.25}
+  - name: so does the water in the face of a slope
+    given: {asset_type: soil_cutting, wetness: 0.8}
+    expect: {wetness: 1}
   - name: a wetter record is never improved
     given: {asset_type: soil_cutting, ru: 0.6}
     expect: {ru: 0.6}

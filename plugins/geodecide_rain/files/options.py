@@ -17,8 +17,9 @@ class RainOptions:
     """Of a table whose header gives none. `tenths` are of a mm. It also confirms totals that look wrong."""
     missing: float | None = None
     """A number that stands for a missing reading, such as -9999."""
-    dated_by: DatedBy = "start"
-    """Whether a reading carries the time at which its period starts, or ends."""
+    dated_by: DatedBy | None = None
+    """Whether a reading carries the time at which its period starts, or ends. By default it is the start, unless
+    the header says "end"."""
     annual_rain: float | None = None
     """The mean annual rain in mm, for each gauge that has neither a long record nor a figure of its own."""
     answers: Answers = NO_ANSWERS

@@ -69,6 +69,7 @@ _DISTRUSTED = re.compile(r"(?i)suspect|missing|bad|invalid|incomplete|fail\w*|[#
 _TRUSTED = re.compile(r"(?i)good|ok|valid|complete")
 _OTHER_WEATHER = re.compile(r"(?i)(temp|temperature|tmax|tmin|wind|humidity|pressure|snow)(?![a-z])")
 _UNIT_WORDS: dict[str, float] = {"in": 25.4, "inch": 25.4, "inches": 25.4, "mm": 1, "cm": 10, "m": 1000}
+_END_OF_PERIOD = re.compile(r"(?i)(?<![a-z])end|^ob_date$")  # MIDAS dates its daily totals by their end too
 _GHCN_FAILED = re.compile(r"[^,]*, *\w.*")
 _CLOCK = re.compile(r"(?i)(\d\d?)(?::?(\d\d))?(?::\d\d)? ?([ap]m)?")
 
@@ -99,7 +100,8 @@ def read_record(path: Path, options: RainOptions) -> RainRecord:
     doubts.refuse_negative(readings, unit)
     if options.missing is None and unit >= 1:
         doubts.question_codes(path, rain / unit)
-    record = daily_totals(readings, dated_by_end=options.dated_by == "end")
+    dated_by = options.dated_by or ("end" if _END_OF_PERIOD.search(rows.headers.get(DATE.name, "")) else "start")
+    record = daily_totals(readings, dated_by_end=dated_by == "end")
     confirmed = options.unit is not None and np.isclose(unit, MILLIMETRES[options.unit])
     doubts.question_totals(path, record, confirmed=bool(confirmed))
     if not confirmed and rows.headers.get(RAIN.name, "").casefold() == "prcp" and RAIN.name not in rows.unit_factors:

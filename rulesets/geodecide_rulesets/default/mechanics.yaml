@@ -50,9 +50,7 @@ rules:
   _wet_friction:
     cases:
       - {when: _has_shape, then: _face_friction}
-      - else: >-
-          _face_friction / (1 - ru_good_drainage) * (1 - least(0.9, greatest(coalesce(asset.ru, ru_good_drainage),
-          ru_waterlogged * greatest(_water_table, least(1, coalesce(asset.water_height / height, 0))))))
+      - else: _face_friction * greatest(0.1, 1 - greatest(coalesce(asset.ru, ru_good_drainage), ru_waterlogged * _water_table)) / (1 - ru_good_drainage)
   _steepness:
     cases:
       - {when: _wall, then: "(height / greatest(base_width, 0.05) / slender_wall) ** 2"}

@@ -25,8 +25,10 @@ rules:
   _excavation: coalesce(asset_type = 'excavation', false)
   _has_shape: (_slope AND angle IS NOT NULL) OR (_wall AND base_width IS NOT NULL)
   _water_table:
-    description: How far up the asset the water table comes, as a share of its height
-    value: coalesce(greatest(0, 1 - water_depth / nullif(height, 0)), 0)
+    description: How far up the asset the water table comes, as a share of its height, by the worst that is recorded
+    value: >-
+      least(1, greatest(coalesce(1 - water_depth / nullif(height, 0), 0), coalesce(asset.water_height / nullif(height, 0), 0),
+      coalesce(asset.ru / nullif(ru_waterlogged, 0), 0)))
 
 assume:
   length:
@@ -43,16 +45,16 @@ assume:
     cases:
       - {when: asset.ru IS NOT NULL OR _wall OR NOT (_slope OR _needs_soil), then: asset.ru}
       - {when: drainage IS NULL, then: "greatest(ru_unknown_drainage, ru_waterlogged * _water_table)", because: unknown water is never dry}
-      - {when: drainage = 'good', then: "greatest(ru_good_drainage, ru_waterlogged * _water_table)", because: "from its good drainage, and any depth to water"}
-      - {when: drainage = 'poor', then: "greatest(ru_poor_drainage, ru_waterlogged * _water_table)", because: "from its poor drainage, and any depth to water"}
-      - {else: "greatest(ru_failed_drainage, ru_waterlogged * _water_table)", because: "from its failed drainage, and any depth to water"}
+      - {when: drainage = 'good', then: "greatest(ru_good_drainage, ru_waterlogged * _water_table)", because: "from its good drainage, and any recorded water"}
+      - {when: drainage = 'poor', then: "greatest(ru_poor_drainage, ru_waterlogged * _water_table)", because: "from its poor drainage, and any recorded water"}
+      - {else: "greatest(ru_failed_drainage, ru_waterlogged * _water_table)", because: "from its failed drainage, and any recorded water"}
   water_height:
     cases:
       - {when: asset.water_height IS NOT NULL OR NOT _wall, then: asset.water_height}
       - {when: drainage IS NULL, then: "greatest(water_unknown_drainage, _water_table) * height", because: unknown water is never dry}
-      - {when: drainage = 'good', then: "greatest(water_good_drainage, _water_table) * height", because: "from its good drainage, and any depth to water"}
-      - {when: drainage = 'poor', then: "greatest(water_poor_drainage, _water_table) * height", because: "from its poor drainage, and any depth to water"}
-      - {else: "greatest(water_failed_drainage, _water_table) * height", because: "from its failed drainage, and any depth to water"}
+      - {when: drainage = 'good', then: "greatest(water_good_drainage, _water_table) * height", because: "from its good drainage, and any recorded water"}
+      - {when: drainage = 'poor', then: "greatest(water_poor_drainage, _water_table) * height", because: "from its poor drainage, and any recorded water"}
+      - {else: "greatest(water_failed_drainage, _water_table) * height", because: "from its failed drainage, and any recorded water"}
 
 examples:
   - name: unknown water is never dry

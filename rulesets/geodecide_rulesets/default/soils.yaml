@@ -136,7 +136,10 @@ rules:
   _stiff: _holding_share >= 1 AND asset.friction_angle IS NOT NULL AND _needs_soil
   _clay_friction: least(_soil_friction, clay_friction, coalesce(_plastic_friction, 60))
   _least_friction:
-    cases: [{when: _stiff, then: _clay_friction}, {else: "0.8 * _clay_friction * least(1, _holding_share) ** 2"}]
+    cases:
+      - {when: _wall, then: "_clay_friction * least(1, 2 * coalesce(asset.cohesion, 0) / undrained_cohesion)"} # it has a wall to hold it up
+      - {when: _stiff, then: _clay_friction}
+      - else: 0.8 * _clay_friction * least(1, _holding_share) ** 2
   _no_strength: coalesce(asset.friction_angle = 0 AND _holding_share = 0, false) # zeros that stand for blanks
   _strength_unknown: asset.friction_angle IS NULL OR _no_strength
   _strength_assumed: _strength_unknown OR (_undrained AND _stiff)
@@ -152,7 +155,7 @@ assume:
       - when: _undrained
         then: greatest(_least_friction, least(asset.friction_angle, 0.8 * _clay_friction))
         because: an undrained strength says nothing of the long term
-      - {when: _wall, then: "greatest(_least_friction, asset.friction_angle)", because: so stiff a backfill has at least the friction of a clay}
+      - {when: _wall, then: "greatest(_least_friction, asset.friction_angle)", because: so cohesive a backfill has at least this friction}
       - else: asset.friction_angle
   cohesion:
     cases:

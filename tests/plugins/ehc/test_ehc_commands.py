@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import balanced_accuracy_score, f1_score, log_loss, roc_auc_score
 
+import geodecide
 import geodecide_ehc
 from geodecide.api import InputError
 from geodecide.api.figures import save_figure
@@ -106,6 +108,22 @@ def test_show_prints_and_draws_the_papers_results(trained, run):
     assert Path("ehc-embankment.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_explanations_and_drawings_use_the_rulesets_labels(trained, run, write):
+    ruleset = write("own.yaml", "name: own\nextends: default\ngrade_labels: [fine, fair, worn, poor, dire]\n")
+    explanation = geodecide.explain(trained, "embankment-0-0000", ruleset)
+    (opinion,) = (opinion for opinion in explanation.opinions if opinion.model.name == "ehc")
+    assert re.search(
+        r"category (fine|fair|worn|poor) \(fine: \d+%, fair: \d+%, worn: \d+%, poor: \d+%\)", opinion.lines[0]
+    )
+    ticks = opinion.model.plot(opinion.inputs).axes[0].get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["fine", "fair", "worn", "poor"]
+    shown = run("explain", trained, "embankment-0-0000", "--ruleset", ruleset).out
+    assert "The chance of poor or dire is" in " ".join(shown.split())
+    shown = run("ehc", "show", trained, "--ruleset", ruleset, "-o", "study.svg").out
+    assert "(180 fine, 120 fair, 60 worn, 40 poor)" in shown and "AUC, worn or worse" in shown
+    assert "worn" in Path("study.svg").read_text()
+
+
 def test_the_stated_rules_are_the_ones_followed(trained, run):
     (study,) = json.loads(run("ehc", "show", trained, "--json").out)
     finalists, comparison = study["search"]["finalists"], study["contest"]
@@ -155,6 +173,10 @@ def test_each_type_gets_its_own_model_and_its_own_messages(network, register, ru
     assert [study.asset_type for study in studies] == ["culvert", "soil_cutting"]
     assert max(len(subset.features) for study in studies for subset in study.search.subsets) == 2
     ranking = ranked(database)
+    assert {ranking[row["asset_id"]]["ehc_class"] for row in noise} == {None}
+    assert "not clearly better than a guess" in " ".join(
+        run("explain", database, noise[0]["asset_id"], "--all").out.split()
+    )
     cutting = ranking[next(row["asset_id"] for row in cuttings if row["cracks"] and row["seepage"])]
     assert cutting["ehc_p_d"] == pytest.approx(9 * cutting["ehc_p_e"], rel=1e-3)
     assert cutting["ehc_p_b"] == cutting["ehc_p_c"] == 0

@@ -63,9 +63,11 @@ def test_finer_readings_add_up_and_part_of_a_day_is_not_a_day(write, layout):
     assert read_rain([path], RainOptions()).rain[-1, 0] == 14
 
 
-def test_rain_dated_by_its_end_belongs_to_the_day_before(write):
-    path = write("midas.csv", "ob_date,prcp_amt\n2024-03-31 09:00,25.4\n2024-04-01 09:00,0")
-    assert days(path, dated_by="end") == {"midas": TWO_DAYS}
+@pytest.mark.parametrize(("header", "dated_by"), [("date", "end"), ("ob_date", None), ("ob_end_time", None)])
+def test_rain_dated_by_its_end_belongs_to_the_day_before(write, header, dated_by):
+    path = write("midas.csv", f"{header},prcp_amt\n2024-03-31 09:00,25.4\n2024-04-01 09:00,0")
+    assert days(path, dated_by=dated_by) == {"midas": TWO_DAYS}
+    assert days(path, dated_by="start") == {"midas": {"2024-03-31": 25.4, "2024-04-01": 0}}
 
 
 GHCN = [
