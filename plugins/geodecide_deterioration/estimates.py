@@ -41,7 +41,7 @@ def study_type(name: str, history: History, first: Positions, learnt: Learnt, st
     moves = np.zeros(MOVES)
     moves[WEAR] = (worsened[WEAR] + 1) / (worsened[WEAR] + 1).sum()
     effects = list(_effects(learnt, history, moves, int(iso_date(after.day.max())[:4])))
-    return TypeStudy(name, np.count_nonzero(np.diff(before.asset, prepend=-1)), grades, effects, rates.tolist())
+    return TypeStudy(name, int(np.count_nonzero(np.diff(before.asset, prepend=-1))), grades, effects, rates.tolist())
 
 
 def _estimate(fitted: Fit, contrast: Floats) -> Estimate:
