@@ -28,6 +28,7 @@ _SAMPLED_OF_EACH_CHANGE = 3000
 _LONGEST_STEP = 1.5
 _MOST_PASSES, _LEAST_PASSES = 400, 3
 _MOST_INTERVALS_READ = 1_000_000  # by one climb, over all its passes
+_MOVES_IN_ONE_READ = 4  # an interval with more costs more, in proportion
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROUNDING = 1.0  # in the logarithm of a rate
 _NEAR = 20.0  # in log-likelihood, from the optimum
@@ -186,6 +187,13 @@ def _covariance(transitions: Transitions, prior: Prior, coefficients: Floats) ->
     return np.asarray(np.linalg.inv(information))
 
 
+def _passes_allowed(transitions: Transitions, coefficients: Floats) -> int:
+    """Fewer over more intervals, and over those that hold many moves, as when inspectors often disagree."""
+    moves = min(math.exp(coefficients[0].max()), FASTEST_RATE) * transitions.years.mean()
+    cost = len(transitions.start) * max(moves / _MOVES_IN_ONE_READ, 1)
+    return int(np.clip(_MOST_INTERVALS_READ / cost, _LEAST_PASSES, _MOST_PASSES))
+
+
 def _climb(transitions: Transitions, prior: Prior, coefficients: Floats, tolerance: float) -> tuple[Floats, float]:
     """Newton's steps on the estimated information while the optimum is far, then BFGS's corrections to it."""
 
@@ -197,7 +205,7 @@ def _climb(transitions: Transitions, prior: Prior, coefficients: Floats, toleran
 
     height, gradient, likelihood = posterior(coefficients)
     inverse = _covariance(transitions, prior, coefficients)
-    passes = int(np.clip(_MOST_INTERVALS_READ / len(transitions.start), _LEAST_PASSES, _MOST_PASSES))
+    passes = _passes_allowed(transitions, coefficients)
     while passes > 0:
         step = inverse @ gradient
         if gradient @ step / 2 < tolerance:

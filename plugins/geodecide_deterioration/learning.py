@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from geodecide.api.wear import MOVE_FROM, MOVE_TO, RESTORING, UPKEEP, WEAR, Floats
 from geodecide_deterioration import covariates, selection
@@ -58,7 +59,7 @@ def learn_each_type(
         own = first[type_of == code]
         return code, own, learn(history, own, stays[history.types[code]])
 
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(_THREADS) as pool:  # BLAS's own threads would only contend
         yield from pool.map(learn_type, np.flatnonzero(np.bincount(type_of)).tolist())
 
 

@@ -223,7 +223,8 @@ def test_grades_that_are_mere_noise_take_a_bounded_time_and_forecast_as_noise(im
     random, passes, real = np.random.default_rng(0), [], fitting.log_likelihood
     days = np.datetime64("2000-01-01") + random.integers(300, 1200, (400, 6)).cumsum(axis=1)
     grades = random.choice(list("ABCD"), days.size)
-    database = imported({"asset_id": np.repeat(np.arange(400), 6), "inspected_on": days.ravel(), "grade": grades})
+    ids = np.arange(400).repeat(6)
+    database = imported({"asset_id": ids, "asset_type": "embankment", "inspected_on": days.ravel(), "grade": grades})
     monkeypatch.setattr(fitting, "_MOST_INTERVALS_READ", 100_000)
     monkeypatch.setattr(fitting, "log_likelihood", lambda *given: passes.append(len(given[0].start)) or real(*given))
     scores = {score.method: score.log_loss for score in train(database, as_of="2026-01-01").back_test.scores}
