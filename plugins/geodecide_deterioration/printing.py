@@ -36,7 +36,7 @@ def _print_basis(study: Study) -> None:
     intervals = count(sum(one.intervals for one in study.types), "interval")
     say(f"Learnt from {intervals} between inspections, {study.first_inspection} to {study.last_inspection}.")
     if study.share_of_assets < 1:
-        say(f"The record is very large, so these are of a random {share(study.share_of_assets)} of its assets.")
+        say(f"The record is very large, so these are of a random {share(study.share_of_assets, 1)} of its assets.")
     if study.synthetic:
         say("This network is synthetic: its inspections are made up.", "yellow")
     if study.with_works:

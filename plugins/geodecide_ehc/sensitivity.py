@@ -72,7 +72,7 @@ def explain_asset(
         for feature, code, effect in zip(features, own[:, 0], effects, strict=True)
         if code != GAP and abs(effect) >= _LEAST_CONTRIBUTION
     ]
-    learned = np.flatnonzero(predictor.grade_counts.any(axis=0))
+    learned = np.flatnonzero(predictor.grade_counts.any(axis=0)).tolist()
     return AssetExplanation(
         names[predictor.grades(chances)[-1]],
         {names[grade]: float(by_grade[grade, -1]) for grade in learned},

@@ -90,7 +90,7 @@ def form(
     found = Found(np.full(len(rows), np.nan), np.zeros_like(u), u.copy(), np.zeros(len(rows), np.bool_))
     search = Search(limit_state, variables.shape, tolerance, iterations, found, least_beta)
     blocks = (slice(first, first + _BLOCK) for first in range(0, len(rows), _BLOCK))
-    first_guess = u.astype(np.float32) if single_precision else u
+    first_guess: NDArray[Any] = u.astype(np.float32) if single_precision else u
     rows = np.concatenate([rows[:0], *(settle_smooth_problems(search, first_guess[:, at], rows[at]) for at in blocks)])
     if rows.size:
         u = u.take(rows, axis=1)

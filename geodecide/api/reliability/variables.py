@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,7 +44,7 @@ class Variables:
         return shape
 
     @cached_property
-    def _single_shape(self) -> NDArray[np.float32]:
+    def _single_shape(self) -> NDArray[Any]:
         return self.shape.astype(np.float32)
 
     @property
@@ -79,7 +79,7 @@ def normal_cdf(x: ArrayLike) -> Floats:
 @cache
 def _cdf_table() -> Floats:
     nodes = np.arange(_CDF_RANGE[0], _CDF_RANGE[1] + _CDF_STEP, _CDF_STEP)
-    return np.array([*map(math.erfc, (nodes / -math.sqrt(2)).tolist())]) / 2
+    return np.fromiter(map(math.erfc, (nodes / -math.sqrt(2)).tolist()), np.float64) / 2
 
 
 def beta_of(probability: float) -> float:

@@ -46,13 +46,13 @@ def trained(simulated, imported):
     random = np.random.default_rng(1)
     register = pd.DataFrame({"asset_id": [f"S{at:04}" for at in range(3000)], "criticality": 3})
     register["asset_type"] = np.repeat(["rock_cutting", "embankment"], 1500)
-    register["geology"] = random.choice(["granite", "shale"], 3000)
+    register["bedding"] = random.choice(["granite", "shale"], 3000)
     register["paint"] = random.choice(["red", "green", "blue"], 3000)
     register["trees"] = random.integers(0, 40, 3000)
     rates = np.repeat(
         [[0.1, 0.08, 0.06, 0.1, 0.02, 0.03, 0.05, 0.05, 0, 0, 0], [0.05, 0.04, 0.1, 0.2] + [0] * 7], 1500, 0
     )
-    rates[:1500, :4] *= np.where(register.geology[:1500] == "shale", 2**0.5, 2**-0.5)[:, None]
+    rates[:1500, :4] *= np.where(register.bedding[:1500] == "shale", 2**0.5, 2**-0.5)[:, None]
     inspections = simulated(register.asset_id, rates)
     register["score_today"] = inspections.groupby("asset_id").grade.last().map("EDCBA".index).to_numpy() * 20
     inspections.loc[7::8, "cracks"] = np.where(register.score_today + random.normal(0, 25, 3000) < 30, "wide", "fine")

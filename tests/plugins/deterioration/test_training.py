@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from geodecide_deterioration.training import train
 
 WEAR_ONLY = [0.1, 0.1, 0.1, 0.1] + [0] * 7
 IDS = [f"S{at:04}" for at in range(600)]
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
 def register(**columns):
@@ -46,7 +49,7 @@ def test_only_the_column_that_matters_is_used(trained):
     _, study = trained
     banks, cuttings = study.types
     (effect,) = cuttings.effects
-    assert (effect.fact, banks.effects) == ("geology", [])
+    assert (effect.fact, banks.effects) == ("bedding", [])
     assert effect.factor.low < (2 if effect.case == "shale" else 0.5) < effect.factor.high
     assert sorted(study.left_out) == ["cracks", "score_today"]
 
@@ -85,7 +88,7 @@ def test_the_commands_show_and_draw_what_was_stored(trained, run, tmp_path):
     database, study = trained
     assert stored_study(database) == study
     shown = run("deterioration", "show", database, "--plot", tmp_path / "curves.svg")
-    for words in ("95% interval", "geology", "No change", "Cohort matrix", "with no upkeep", "Did not use"):
+    for words in ("95% interval", "bedding", "No change", "Cohort matrix", "with no upkeep", "Did not use"):
         assert words in shown.out
     assert "rock_cutting: no upkeep" in (tmp_path / "curves.svg").read_text()
     one = json.loads(run("deterioration", "show", database, "--json", "--type", "Rock cutting").out)
@@ -207,7 +210,7 @@ def test_mistakes_are_named(network):
         train(once, "matrix")
 
 
-def test_a_very_large_record_is_sampled_and_its_small_types_are_kept_whole(simulated, imported, monkeypatch):
+def test_a_very_large_record_is_sampled_and_its_small_types_are_kept_whole(simulated, imported, monkeypatch, run):
     types = np.repeat(["embankment", "gravity_wall"], [3000, 100])
     ids, rates = [f"S{at:04}" for at in range(len(types))], [0.1, 0.08, 0.06, 0.1] + [0] * 7
     database = imported({"asset_id": ids, "asset_type": types}, simulated(ids, rates, visits=4))
@@ -217,6 +220,8 @@ def test_a_very_large_record_is_sampled_and_its_small_types_are_kept_whole(simul
     assert walls.assets == 100 and banks.assets == pytest.approx(1500, rel=0.05)
     assert study.share_of_assets == (banks.assets + 100) / 3100
     assert banks.rates[:4] == pytest.approx(rates[:4], rel=0.2)
+    shown = run("deterioration", "show", database, "--ruleset", EXAMPLES / "own-railway.yaml").out
+    assert f"a random {study.share_of_assets:.0%} of its assets" in shown and "average grade 1 is 4 or 5" in shown
 
 
 def test_grades_that_are_mere_noise_take_a_bounded_time_and_forecast_as_noise(imported, monkeypatch):
