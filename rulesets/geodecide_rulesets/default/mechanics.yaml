@@ -56,14 +56,15 @@ rules:
       - {when: _wall, then: "(height / greatest(base_width, 0.05) / slender_wall) ** 2"}
       - {when: NOT _excavation, then: "(angle / steep_face) ** 2 * (height / 10) ** 0.7 * (_middling_rock / _wet_friction) ** 2"}
   _ground_score: nullif(round(greatest(0, 1 - (_wet_friction / _usual_friction) ** 3), 9), 0)
+  _ground_alone: >-
+    _model_score IS NULL AND (_slope OR (_rock_face AND angle IS NULL)
+    OR (_wall AND NOT coalesce(surcharge > 0 OR backfill_angle > 0 OR asset.water_height > 0 OR kh > 0, false)))
   _weakness:
     description: How weak the calculations find it, from 0 to 1
     cases:
       - {when: _model_score IS NOT NULL, then: "(1 - shape_share) * _model_score + shape_share * coalesce(1 - 1 / (1 + _steepness), _model_score)"}
-      - when: _wall AND coalesce(surcharge > 0 OR backfill_angle > 0 OR asset.water_height > 0 OR kh > 0, false)
-        then: greatest(unchecked_wall_weakness, coalesce(_ground_score, 0))
-        because: it carries a load and cannot be checked
-      - {when: _wall OR _slope OR (_rock_face AND angle IS NULL), then: _ground_score, because: its ground is weaker or wetter than usual}
+      - {when: _ground_alone, then: _ground_score, because: its ground is weaker or wetter than usual}
+      - {when: _wall, then: "greatest(unchecked_wall_weakness, coalesce(_ground_score, 0))", because: it carries a load and cannot be checked}
       - else: 1 - 1 / (1 + _steepness)
   _earthquake_score:
     cases:

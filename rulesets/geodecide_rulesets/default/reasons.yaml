@@ -12,7 +12,7 @@ rules:
       - {when: _earthquake_leads, then: "'earthquake' || coalesce(' (factor of safety ' || format('{:.2f}', model_earthquake_fos) || ')', '')"}
       - {when: _measured_leads AND model_measured_fos IS NOT NULL, then: {text: "{model_measured_mode} (factor of safety {model_measured_fos:.2f})"}}
       - {when: _measured_leads AND model_measured_mode IS NOT NULL, then: model_measured_mode}
-      - {when: "_model_score IS NULL AND coalesce(_weakness = _ground_score, false)", then: {text: weak or wet ground}}
+      - {when: _ground_alone AND _weakness IS NOT NULL, then: {text: weak or wet ground}}
       - {when: _model_score IS NULL AND _wall AND _weakness IS NOT NULL, then: {text: loaded wall}}
       - {when: _model_score IS NULL AND _weakness IS NOT NULL, then: {text: "face {height:.3g} m high at {angle:.0f} degrees"}}
       - {when: model_fos IS NULL, then: model_mode}
