@@ -21,6 +21,8 @@ class Scope:
     """A table with `ID`. Without it, every asset."""
     all_exist: bool = False
     """Whether every one of `ids` is known to exist, which saves finding out."""
+    is_most: bool = False
+    """Whether `ids`, which all exist, are so many that to pick out their rows costs more than to work on all."""
 
     @property
     def keys(self) -> str:
@@ -33,8 +35,8 @@ class Scope:
         return sql.literal(self.day) if self.day else ON
 
     def assets_of(self, rows: str) -> str:
-        """A FROM clause for those of the query's rows whose assets are asked about."""
-        return f"({rows}) SEMI JOIN {self.ids} USING ({ID})" if self.ids else f"({rows})"
+        """A FROM clause for those of the query's rows whose assets are asked about. With `is_most`, it has all."""
+        return f"({rows}) SEMI JOIN {self.ids} USING ({ID})" if self.ids and not self.is_most else f"({rows})"
 
     def days_of(self, rows: str) -> str:
         """A FROM clause that repeats each of the query's rows for every day that is asked about its asset."""

@@ -67,7 +67,8 @@ def bring_up_to_date(record: Record, today: date, ids: str | None, headers: Sequ
     elif removed:
         workspace.run(f"DELETE FROM {LATEST} WHERE {ID} NOT IN (SELECT {ID} FROM {stored})")
     headers = [header for header in headers if header not in {record.id_header, *computed}]
-    table, counts = _update(record, Scope(today, staying, all_exist=True), headers)
+    is_most = workspace.value(f"SELECT 2 * count(*) > (SELECT count(*) FROM {ASSETS}) FROM {staying}")
+    table, counts = _update(record, Scope(today, staying, all_exist=True, is_most=is_most), headers)
     added = _add(record, Scope(today, new), computed) if workspace.exists(f"FROM {new}") else 0
     return Differences(added, removed, table, headers, counts)
 

@@ -15,7 +15,8 @@ REGISTER = "asset_id,asset_type,grade,height\n" + "".join(
     f"{id},embankment,{'BDC'[n % 3]},5\n" for n, id in enumerate(IDS)
 )
 CHOICES = {"grade": "ABCDE", "drainage": ("good", "poor", "failed"), "moving": ("yes", "no")}
-DAYS = [date(2015, 1, 1) + timedelta(400 * n) for n in range(9)]
+# All within ten years, past which an inspection no longer improves on the undated register.
+DAYS = [date.today() - timedelta(3500 - 400 * n) for n in range(9)]
 
 
 def as_csv(rows):
@@ -77,7 +78,8 @@ def test_dated_rows_give_the_same_list_in_any_order_and_division(seed, db, tmp_p
         assets = known(day)
         assert known(day, path=other) == assets
         for asset_id in IDS:
-            assert expected(rows, asset_id, day).items() <= assets[asset_id].items()
+            wanted = expected(rows, asset_id, day)
+            assert {key: assets[asset_id].get(key) for key in wanted} == wanted
     first, second = ([row | {"revision": 0} for row in geodecide.rank(path, "matrix").rows()] for path in (db, other))
     assert first == second
 

@@ -31,13 +31,15 @@ _ANY_READING = parsing.ColumnFormat("decimal", "thousands", None, "v:h")
 
 def offer_likely_matches(table: Table) -> None:
     """Remark on each kept header that looks like a declared column that the file lacks, with the option to use it."""
+    used = {match.header for match in table.matches.values() if match.declared or match.chosen}
+    if not (kept := [match.header for match in table.matches.values() if match.header not in used]):
+        return
     doubted = {name for question in table.questions for name in question.columns}
     unfilled = [column for name, column in table.vocabulary.columns.items() if name not in {*table.matches, *doubted}]
     phrases = [(set(_meaning(name)), column) for column in unfilled for name in (*_names(column), *column.hints)]
     spellings = {name: column for column in unfilled for name in _names(column)}
     offers: list[tuple[int, int, str, str]] = []  # the fewest spare words first, and then the longest phrase
-    used = {match.header for match in table.matches.values() if match.declared or match.chosen}
-    for header in (match.header for match in table.matches.values() if match.header not in used):
+    for header in kept:
         meaning = set(_meaning(header))
         near = [(len(meaning - own), -len(own), c) for own, c in phrases if own and own <= meaning <= own | _QUALIFIERS]
         slips = [] if near else get_close_matches(fold(header), spellings, 1, _SPELLING_LIKENESS)

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 Gradient: TypeAlias = Literal["percent", "h:v", "v:h", "1 in n"]
@@ -64,6 +65,7 @@ def factor(spelling: str, unit: str) -> float | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def is_unit(spelling: str) -> bool:
     return gradient(spelling) is not None or any(_tidy(spelling) in sizes for sizes in _FACTORS.values())
 

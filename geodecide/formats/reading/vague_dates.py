@@ -18,7 +18,7 @@ from geodecide.formats.reading.cells import LINE
 from geodecide.formats.reading.dates import MONTHS
 from geodecide.formats.reading.headers import Match
 from geodecide.formats.reading.table import Table
-from geodecide.formats.text import first_few, words
+from geodecide.formats.text import first_few, fold, words
 
 RECENT_YEARS = 5
 """A failure this recent may not have been answered yet, and so needs a date. An older one is a past failure."""
@@ -27,9 +27,10 @@ _LINE = sql.name(LINE)
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|2[01]\d\d)(?:('?s)\b|[-/\u2013](\d\d?))?(?!\d)")
 # This is a full date with a slip in it, such as 31/02/2020, which the user must mend.
 _MISTYPED = re.compile(r"\s*\d+(st|nd|rd|th)?[-/. ]+\w+[-/., ]+\d+\s*|\s*\d{5,}\s*")
+_WITH_A_DAY = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _BEFORE = {"pre", "before", "by", "prior"}
 _SINCE = {"post", "after", "since", "recent", "recently", "last", "this", "today", "yesterday", "ago", "ongoing", "now"}
-_NEVER = {"no", "not", "never", "nil", "n", "false", "0"}
+_NEVER = re.compile(r"(no|none|not|never|nil|n|false|0)(_(yet|known|recorded|reported|failures?|failed|history))*")
 _UNKNOWN = r"(?i)\s*(unknown|unk|not (known|recorded)|\?+)\s*"
 _ABOUT_YEARS = 1
 _ABOUT = {"c", "ca", "circa", "about", "approx", "around"}
@@ -82,31 +83,29 @@ def _first_day(text: str) -> date | None:
 
 
 def _failure(text: str, today: date) -> _Reading | None:
-    """What a text says of a failure. None where it may be happening now, so that only its exact date will do."""
+    """What a text says of a failure. None where only its exact date will do, as when it may be happening now."""
     said, years = set(words(text)), _years(text)
-    if said & _SINCE:
+    if said & _SINCE or _WITH_A_DAY.search(text):
         return None
     if not years:
-        if said & _NEVER and "date" not in said:
+        if _NEVER.fullmatch(fold(text)):
             return _Reading()
         return None if re.search(r"\d", text) else _Reading(is_past_failure=True)
-    if said & _ABOUT:
-        last = date(max(years) + _ABOUT_YEARS, 12, 31)
-    else:
-        month = _last_month(text) if len(set(years)) == 1 else 12
-        last = date(max(years), month, calendar.monthrange(max(years), month)[1])
+    month = _last_month(text) if len(set(years)) == 1 else None
+    year = max(years) + (_ABOUT_YEARS if said & _ABOUT and not month else 0)
+    last = date(year, month or 12, calendar.monthrange(year, month or 12)[1])
     if last.year < today.year - RECENT_YEARS:
         return _Reading(is_past_failure=True)
     return _Reading(last) if last <= today else None
 
 
-def _last_month(text: str) -> int:
-    """The last month that a text of one year names, in words or as in 03/2024 and 2024-03; else December."""
+def _last_month(text: str) -> int | None:
+    """The last month that a text of one year names, in words or as in 03/2024 and 2024-03."""
     named = [
         at for at, month in enumerate(MONTHS, 1) for word in words(text) if len(word) > 2 and month.startswith(word)
     ]
     numbered = re.fullmatch(r"(0?[1-9]|1[0-2])[-/.]\d{4}|\d{4}[-/.](0?[1-9]|1[0-2])", text.strip())
-    return int(numbered[1] or numbered[2]) if numbered else max(named, default=12)
+    return int(numbered[1] or numbered[2]) if numbered else max(named, default=None)
 
 
 def _unread_texts(table: Table, match: Match) -> list[str]:
@@ -155,7 +154,7 @@ def _set_readings(table: Table, match: Match, readings: Mapping[str, _Reading]) 
     )
     says_something = "TRUE" if name == BUILT_ON.name else "new.day <> '' OR new.is_past_failure"
     original = Match(match.header, Column(f"original {name}", kind="text").optional(), declared=False)
-    values = {match: "nullif(new.day, '')::DATE", original: f"CASE WHEN {says_something} THEN new.text END"}
+    values = {match: "nullif(new.day, '')::DATE", original: f"CASE WHEN {says_something} THEN trim(new.text) END"}
     if any(reading.is_past_failure for reading in readings.values()):
         known = f"typed.{FAILED_BEFORE.name}" if FAILED_BEFORE.name in table.matches else "NULL"
         values[Match(match.header, FAILED_BEFORE.optional())] = (

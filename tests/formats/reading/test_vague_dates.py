@@ -28,9 +28,9 @@ def test_a_failure_with_no_exact_date_still_counts(read):
     year = LAST_YEAR - 1
     meanings = {
         "c. 1890": True, "1970s": True, "2001": True, "historic": True, "date unknown": True, "unknown": True,
-        "never": None, "No failures": None, str(LAST_YEAR): date(LAST_YEAR, 12, 31), f"Jan {year}": date(year, 1, 31),
-        f"04/{year}": date(year, 4, 30), f"{year}-04": date(year, 4, 30), f"c. {year}": date(LAST_YEAR, 12, 31),
-        f"winter {year}/{LAST_YEAR % 100}": date(LAST_YEAR, 12, 31),
+        "not sure": True, "never": None, "No failures": None, str(LAST_YEAR): date(LAST_YEAR, 12, 31),
+        f"Jan {year}": date(year, 1, 31), f"04/{year}": date(year, 4, 30), f"{year}-04": date(year, 4, 30),
+        f"c. {year}": date(LAST_YEAR, 12, 31), f"winter {year}/{LAST_YEAR % 100}": date(LAST_YEAR, 12, 31),
     }  # fmt: skip
     rows = read(column("failed_on", meanings)).rows.values()
     assert [row.get("failed_on", row.get("failed_before")) for row in rows] == [*meanings.values()]
@@ -41,7 +41,7 @@ def test_unknown_is_no_failure_in_a_register(read):
 
 
 def test_a_slip_in_a_date_and_a_failure_that_may_be_going_on_must_be_mended(read):
-    texts = ["31/02/2020", "30 Febuary 2020", "last week", "Mar-12", str(LAST_YEAR + 2)]
+    texts = ["31/02/2020", "30 Febuary 2020", "1/6/2020 or so", "last week", "Mar-12", "No. 3 slip", str(LAST_YEAR + 2)]
     with pytest.raises(InputError) as error:
         read(column("failed_on", texts))
     assert str(error.value).count("is not a date") == len(texts)
