@@ -91,11 +91,11 @@ def finish(writer: Writer) -> Changes:
 def _listed(record: Record, header: str, rows: str, first: str = "0") -> list[ColumnChange]:
     """From a query of `ID`, `before` and `after`: one `ColumnChange`, or none. Examples are in order of `first`."""
     workspace, values = record.workspace, "NULL, NULL" if is_shape(record.types[header]) else "before, after"
-    found = workspace.rows(f"SELECT {ID}, {values} FROM ({rows}) ORDER BY {first} + 0, {ID} LIMIT {MOST_LISTED}")
-    number = len(found) if len(found) < MOST_LISTED else workspace.value(f"SELECT count(*) FROM ({rows})")
-    return (
-        [ColumnChange(record.names.get(header, header), number, [ValueChange(*row) for row in found])] if found else []
+    found = workspace.rows(
+        f"SELECT count(*) OVER (), {ID}, {values} FROM ({rows}) ORDER BY {first} + 0, {ID} LIMIT {MOST_LISTED}"
     )
+    examples = [ValueChange(*row[1:]) for row in found]
+    return [ColumnChange(record.names.get(header, header), found[0][0], examples)] if found else []
 
 
 def _changed(differences: Differences, header: str) -> str:

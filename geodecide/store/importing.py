@@ -202,7 +202,7 @@ def _check_file(known: KnownAssets, table: Table, stored: Collection[str], optio
         known_places.keep_extents(table, known, is_typed)
     known.keep_lengths(table)
     stale_metres = known_places.stale_metres(table, known)
-    added, updated = known.learn(table, asset_rows and asset_rows.table)
+    added, updated = known.learn(table, asset_rows.table if asset_rows else None)
     return _Checked(table, complaint, rejected, added, updated, asset_rows, stale_metres)
 
 

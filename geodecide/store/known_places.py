@@ -35,7 +35,8 @@ _SAME_POSITION = 1e-5
 def keep_extents(table: Table, known: KnownAssets, is_typed: bool) -> None:
     """Where an inspection was made does not replace its asset's line, area or stretch of chainage.
 
-    A file that gives types may be the register itself, so only its points are held back, and not its lines.
+    A file that gives types may be the register itself, so only its points are held back, and not its lines;
+    and of its chainages, only a single place within the stretch.
     """
     if not known.any:
         return
@@ -43,7 +44,7 @@ def keep_extents(table: Table, known: KnownAssets, is_typed: bool) -> None:
     if not signs:
         return
     observed = " OR ".join(f"new.{sql.name(name)} IS NOT NULL" for name in signs)
-    kept = []
+    kept: list[str] = []
     for names, extents in ((POSITION, _shapes_at_stake), (STRETCH, _stretches_at_stake)):
         moved = {name: f"inspection_{name}" for name in names if name in table.matches}
         if not moved or not (rows := extents(table, known, is_typed)):
@@ -85,7 +86,7 @@ def _stretches_at_stake(table: Table, known: KnownAssets, is_typed: bool) -> str
     start, end, text = (name if name in table.matches else "NULL" for name in STRETCH[1:] + STRETCH[:1])
     differs = f"({start}, {end}) IS DISTINCT FROM (first, last)"
     if is_typed:
-        differs = f"{start} = {end}"
+        differs = f"{start} = {end} AND {start} BETWEEN first AND last"
     return (
         f"FROM {table.name} new JOIN ({_stretches(known)}) USING (asset_id)"
         f" WHERE first < last AND {differs} AND coalesce({start}::VARCHAR, {end}::VARCHAR, {text}) IS NOT NULL"
@@ -169,15 +170,16 @@ def find_swapped(known: KnownAssets, rows: str, system: System) -> tuple[Array, 
 
 def _require_grid(table: Table, known: KnownAssets) -> None:
     """Where the known assets were placed by their eastings, a new or changed easting must not go without a position."""
-    if table.instructions.answers.crs or not {EASTING.name, NORTHING.name} <= table.matches.keys():
+    names = {match.header: sql.name(name) for name, match in table.matches.items()}
+    if not table.unplaced_grid or not names.keys() >= {*table.unplaced_grid}:
         return
+    x, y = (f"try_cast(new.{names[header]} AS DOUBLE)" for header in table.unplaced_grid)
     grid = known.numbers({"east": EASTING, "north": NORTHING, "y": LATITUDE})
-    placed = f"(FROM ({grid}) WHERE east + north + y IS NOT NULL)"
-    unplaced = f"new.easting + new.northing IS NOT NULL{' AND new.latitude IS NULL' * _has_positions(table)}"
-    if table.workspace.exists(f"FROM {placed}") and (
+    unplaced = f"{x} + {y} IS NOT NULL{' AND new.latitude IS NULL' * _has_positions(table)}"
+    if table.workspace.exists(f"FROM ({grid}) WHERE east + north + y IS NOT NULL") and (
         rows := table.workspace.value(
-            f"SELECT count(*) FROM {table.name} new ANTI JOIN {placed} old ON old.asset_id = new.asset_id"
-            f" AND (east, north) = (new.easting, new.northing) WHERE {unplaced}"
+            f"SELECT count(*) FROM {table.name} new ANTI JOIN ({grid}) old ON old.asset_id = new.asset_id"
+            f" AND east = {x} AND north = {y} WHERE {unplaced}"
         )
     ):
         raise InputError(

@@ -7,7 +7,7 @@ gave too was not known before it.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from geodecide.db import sql
@@ -79,7 +79,7 @@ def _only_rows(timeline: Timeline, headers: Sequence[str], found: Mapping[str, s
         day = day_of_values(layout, timeline.role(header))
         values[found_key(name)] = f"CASE WHEN {layout.gives(header)} THEN {day} END"
     listed = f", {sql.aliased(values)}" if values else ""
-    rows = scope.assets_of(layout.rows) if scope.day else scope.days_of(layout.rows)
+    rows = replace(scope, is_most=False).assets_of(layout.rows) if scope.day else scope.days_of(layout.rows)
     return f"SELECT {scope.keys}, TRUE AS {EXISTS}, {LINE} AS {ARRIVAL}{listed} FROM {rows}"
 
 

@@ -70,9 +70,6 @@ def record_values(
             signed = {name: text for name, text in (("override_by", by), ("override_reason", why)) if text}
             values = signed | values
             matches = {name: Match(name, Column(name, kind="text")) for name in signed} | matches
-        if CHAINAGE.name in values and not {CHAINAGE_START.name, CHAINAGE_END.name} & values.keys():
-            for column, metres in zip((CHAINAGE_START, CHAINAGE_END), metres_of(values[CHAINAGE.name]), strict=True):
-                values[column.name], matches[column.name] = metres, Match(column.name, column)
         _require_dates(values)
         known = KnownAssets.of(record)
         is_new = _is_new(known, asset_id, values)
@@ -81,6 +78,9 @@ def record_values(
             match = matches.pop(name)
             matches[new_name] = replace(match, column=replace(match.column, name=new_name))
             values[new_name] = values.pop(name)
+        if CHAINAGE.name in values and not {CHAINAGE_START.name, CHAINAGE_END.name} & values.keys():
+            for column, metres in zip((CHAINAGE_START, CHAINAGE_END), metres_of(values[CHAINAGE.name]), strict=True):
+                values[column.name], matches[column.name] = metres, Match(column.name, column)
         _require_position(known, asset_id, values, is_explained=bool(why))
         replaces_work = _replaces_work(record, asset_id, values)
         if not (why or is_new or values.get(INSPECTED_ON.name)):

@@ -12,10 +12,23 @@ import geodecide
 from geodecide.contract.standard import STANDARD_COLUMNS
 from geodecide.db.keys import FAILURES_KEY, WORKS_KEY, found_key, name_of, since_key
 from geodecide.db.workspace import Workspace
+from geodecide.host.registry import load_plugins
 from geodecide.store import database
 from geodecide.store.snapshot import assets_on
 
 KEYS = [*map(found_key, ("grade", "drainage", "moving")), since_key("grade"), WORKS_KEY, FAILURES_KEY]
+
+
+@pytest.fixture(scope="session")
+def registry():
+    return load_plugins()
+
+
+@pytest.fixture(autouse=True)
+def plugins_loaded_once(monkeypatch, registry):
+    """To look for the installed plugins takes a sixth of a small import, and these tests make hundreds."""
+    for module in ("importing", "record"):
+        monkeypatch.setattr(f"geodecide.library.{module}.load_plugins", lambda: registry)
 
 
 @pytest.fixture

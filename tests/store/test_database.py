@@ -48,7 +48,8 @@ def test_a_file_that_is_not_duckdb_is_left_alone(write, run, text):
     assert path.read_text() == text
 
 
-def test_a_locked_database(small, run, write):
+def test_a_locked_database(small, run, monkeypatch):
+    monkeypatch.setattr("geodecide.store.database._PATIENCE", 0.2)
     hold = f"import duckdb; c = duckdb.connect({str(small)!r}); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()

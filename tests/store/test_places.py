@@ -24,6 +24,7 @@ def test_a_new_chainage_never_leaves_the_old_metres(db, load, edit, known, store
     edited = [(14_000, 14_100), (None, None), (2000, 2500)]
     assert metres(known()) == edited
     geodecide.record(db, "Z", chainage="4 km")
+    geodecide.record(db, "X", failed_on="2025-01-01", chainage="by the bridge")
     assert metres(stored(db)) == [*edited[:2], (4000, 4000)]
 
 
@@ -33,7 +34,7 @@ def test_an_option_that_placed_the_network_cannot_be_forgotten(db, load, stored)
     placed = stored(db)
     load(register.format(450_000, 12.5))
     with pytest.raises(geodecide.InputError, match="Which grid are they on"):
-        load(register.format(451_000, 12.5))
+        load(register.format(451_000, 12.5).replace("easting,northing", "X,Y"))
     with pytest.raises(geodecide.InputError, match=r"such as '13\.5', have none. Answer with --chainage"):
         load(register.format(450_000, 13.5))
     with pytest.raises(geodecide.InputError, match="old position"):

@@ -241,3 +241,11 @@ def test_ontario_is_ranked_from_what_was_known_by_then(db, tmp_path, real_data, 
         assert rows == ranked(tmp_path / f"{day}.duckdb", "--as-of", day)
         graded = duckdb.sql(f"SELECT count(DISTINCT asset_id) FROM '{cut[0]}' WHERE grade IS NOT NULL").fetchall()[0][0]
         assert (len(rows), sum(row["status"] == "ranked" for row in rows.values())) == (5004, graded)
+
+
+def test_undoing_a_round_of_most_assets_leaves_the_others_alone(db, load, known, edit):
+    load("asset_id,asset_type,inspected_on,grade\n" + "".join(f"{id},x,2020-01-01,B\n" for id in "XYZ"))
+    before = known()
+    load("asset_id,inspected_on,grade\nX,2024-01-01,D\nY,2024-01-01,E\n")
+    geodecide.undo(db)
+    assert (known(), edit("SELECT count(*) FROM geodecide.latest")) == (before, [(3,)])

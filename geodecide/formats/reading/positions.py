@@ -101,6 +101,7 @@ def _grid_headers(table: Table) -> tuple[str, str] | None:
 
 def _remark_on_grid(table: Table, x: str, y: str) -> None:
     if table.instructions.answers.crs is None:
+        table.unplaced_grid = x, y
         table.remark(
             f"'{x}' and '{y}' give no position until their coordinate system is known. Name it, as in --crs"
             " EPSG:27700, or --crs EPSG:4326 for degrees."
