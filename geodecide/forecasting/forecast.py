@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from geodecide.contract.errors import InputError
 from geodecide.contract.standard import ASSET_TYPE, GRADE, ROUTE
 from geodecide.db import sql
-from geodecide.db.keys import column_key
+from geodecide.db.keys import column_key, parameter_key
+from geodecide.db.steps import upstream
 from geodecide.db.workspace import Workspace, registered
 from geodecide.engine.evaluation import Progress, quietly
 from geodecide.engine.ranking import Ranking
@@ -85,6 +86,13 @@ class Forecast(FromRanking):
     def learnt(self) -> int:
         """How many ranked assets wear at rates that a model gave. The others wear at the ruleset's."""
         return int(self._assets.learnt.sum())
+
+    @property
+    def outranked_settings(self) -> list[str]:
+        """The parameters that were set for the years in a grade, though learnt rates take their place."""
+        program = self.ranking.evaluation.method.program
+        behind = upstream(program.steps, [stay.key for stay in interface.STAYS.values()])
+        return [name for name in program.settings if parameter_key(name) in behind] if self.learnt else []
 
     @property
     def assumed_grades(self) -> int:

@@ -134,6 +134,9 @@ class Plan(FromRanking):
         keys = [key for key in program.compiled for name in names if key.startswith(treatment_key(name, ""))]
         choices = {treatment_key(name, part) for name in names for part in ("when", "discharges")}
         keys = [*sorted(set(keys) - choices), interface.RISK.key]
+        keys += [
+            price.key for price in (interface.INSPECTION_PRICE, interface.INVESTIGATION_PRICE) if program.defines(price)
+        ]
         return list(dict.fromkeys(name for key in keys for name in program.placeholders(key)))
 
     # Year by year

@@ -14,6 +14,7 @@ from geodecide.planning.options import Amount, PlanOptions
 from geodecide.planning.scheduling.problem import Limits
 
 EVERY_ROUTE = "*"
+_LARGE_BUDGET = 100_000
 UNMET = "The caps and floors cannot all be met: "
 
 
@@ -45,6 +46,8 @@ def read_route_limits(ranking: Ranking, options: PlanOptions) -> RouteLimits:
     query = f"SELECT DISTINCT route FROM {ranking.table} WHERE route IS NOT NULL AND status = 'ranked'"
     known = sorted(route for (route,) in ranking.workspace.rows(query)) if options.caps or options.floors else []
     caps, floors = _by_route(known, options.caps, "--cap"), _by_route(known, options.floors, "--floor")
+    for option, given in (("--cap", caps), ("--floor", floors)):
+        _require_no_bare_share(given, option, max(options.budgets, default=0))
     routes = sorted({*caps, *floors})
     return RouteLimits(
         routes,
@@ -52,6 +55,20 @@ def read_route_limits(ranking: Ranking, options: PlanOptions) -> RouteLimits:
         np.array([floors.get(route, (0, 0)) for route in routes], float).reshape(-1, 2),
         ranking.evaluation.method.program.currency,
     )
+
+
+def _require_no_bare_share(limits: Mapping[str, tuple[float, float]], option: str, budget: float) -> None:
+    """Beside a large budget, a limit of 0.4 or 40 was surely meant as 40%. Taken as a sum, it would starve a route.
+
+    A limit of 1 is let be, since a floor of 1 asks for any work at all.
+    """
+    for route, (amount, _) in limits.items():
+        if 0 < amount <= 100 and amount != 1 and budget >= _LARGE_BUDGET:
+            percent = 100 * amount if amount < 1 else amount
+            raise InputError(
+                f"{option} {route}: {amount:g} is a tiny sum beside the budget. For a share of it, write"
+                f" {percent:g}%. For a sum, write it in full, as in {percent:g}k."
+            )
 
 
 def _by_route(routes: Sequence[str], given: Mapping[str, Amount], option: str) -> dict[str, tuple[float, float]]:

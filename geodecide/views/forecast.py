@@ -145,6 +145,11 @@ def _basis(forecast: Forecast) -> Iterator[Sentence]:
         yield Sentence(f"Rates of wear were learnt from the record, except for {count(others, 'asset')}.", "note")
     else:
         yield Sentence("Rates of wear were learnt from the record.", "note")
+    if names := forecast.outranked_settings:
+        yield Sentence(
+            f"Setting {listed(names)} changes nothing for the {count(forecast.learnt, 'asset')} with learnt rates.",
+            "caveat",
+        )
     if forecast.has_upkeep:
         yield Sentence(
             "Some grades improve with no recorded works, by upkeep or a change of opinion. The grades above allow for"

@@ -237,16 +237,14 @@ def _curve(plan: Plan) -> Iterator[Block]:
     line = Series("Risk removed", [point.risk_removed for point in points])
     budgets, marked = [point.budget / years for point in points], (points.index(plan.totals), "This plan")
     yield Chart(title, "Budget" + " a year" * (years > 1), f"Risk removed {removed}", budgets, [line], marked=marked)
-    yield Table(
-        [budget, "a year" if years == 1 else "removed", "share", "benefit", "breaches", ""], rows, title, name="curve"
-    )
+    yield Table([budget, "removed", "share", "benefit", "breaches", ""], rows, title, name="curve")
     best = max(point.benefit for point in points)
     enough = next(point for point in points if point.benefit >= _NEARLY_ALL * best)
     if enough is not points[-1] and points[-1].cost < 0.9 * points[-1].budget and not plan.limits:
         yield Sentence(
             f"More than {amount(enough.budget / years, currency)}{' a year' * (years > 1)} buys little, as nearly all"
-            f" the work on offer is then funded. The {amount(whole - enough.risk_removed, currency)} of risk that is"
-            " left is what treatments do not remove, or is on assets for which the ruleset warrants no more work.",
+            f" the work on offer is then funded. The {amount(whole - most, currency)} of risk that no budget"
+            " removes is what treatments leave, or is on assets for which the ruleset warrants no more work.",
             "note",
         )
 

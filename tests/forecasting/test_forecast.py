@@ -118,3 +118,8 @@ def test_mistakes_are_named(run, database, options, words, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     result = run("forecast", database, *options)
     assert (result.code, words in result.err) == (2, True), result.err
+
+
+def test_years_that_are_set_but_give_way_to_learnt_rates_are_named(run, demo):
+    result = run("forecast", demo, "--years", 1, "--set", "years_in_c=5", "--set", "rate_a=0.0003")
+    assert "Setting years_in_c changes nothing for the" in result.out

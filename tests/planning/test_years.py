@@ -178,6 +178,13 @@ def test_more_is_kept_for_a_floor_that_whole_jobs_overshoot(network):
         assert (min(limit.spent for limit in plan.limits), plan.totals.breaches) == (60_000, 0)
 
 
+@pytest.mark.parametrize("typed", ["0.4", "40"])
+def test_a_share_with_no_percent_sign_is_not_taken_as_a_sum(network, write, typed):
+    ranking = rank(network([priced("X", 100, route="North")]), write("bare.yaml", BARE))
+    with ranking, pytest.raises(InputError, match="write 40%"):
+        make_plan(ranking, "1m", caps={"North": typed})
+
+
 def test_a_plan_that_pays_for_no_inspections_says_what_they_cost(run, network, tmp_path):
     rows = [asset("renewed", "E"), asset("overdue", "B", inspected_on="2015-01-01"), asset("just seen", "A")]
     result = run("plan", network(rows), "--budget", "200k", "--as-of", TODAY, "--inspections", tmp_path / "due.csv")

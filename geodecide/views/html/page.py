@@ -39,7 +39,8 @@ TOP = 20
 """The length of the top of the list: in the headline, and on the first page of rows."""
 FORECAST_YEARS = 5
 
-_MOST_PLAN_ROWS = 200
+_MOST_PLAN_ROWS, _FIRST_PLAN_ROWS = 1000, 200
+"""A programme of no more jobs than the first is given whole. Of a longer one, the tables have the second."""
 _WEIGHTIEST = 3
 _BYTES_AN_ASSET = 300  # in arrays, while the page is put together
 
@@ -158,7 +159,7 @@ def _forecast_sections(ranking: Ranking, total: Totals, contents: Contents) -> d
 
 def _plan_section(plan: Plan) -> Section:
     """The programme at length, and the first few of the risks that it leaves."""
-    section = plan_section(plan, _MOST_PLAN_ROWS)
+    section = plan_section(plan, _MOST_PLAN_ROWS if plan.scheme_totals.jobs <= _MOST_PLAN_ROWS else _FIRST_PLAN_ROWS)
     blocks = [
         replace(block, rows=block.rows[: TOP // 2]) if isinstance(block, Table) and block.name == "unfunded" else block
         for block in section.blocks

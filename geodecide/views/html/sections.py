@@ -98,7 +98,8 @@ def _table(table: Table, level: int) -> Iterator[str]:
     yield "</tbody></table></div>"
     controls = []
     if is_long:
-        controls.append(f'<button type="button" class="link unfold">Show all {len(table.rows):,} rows</button>')
+        which = "the first" if (table.total or 0) > len(table.rows) else "all"
+        controls.append(f'<button type="button" class="link unfold">Show {which} {len(table.rows):,} rows</button>')
     if table.name in _SELECTIONS:
         controls.append(f'<a href="#list" data-select="{_SELECTIONS[table.name]}">All of them, in the list</a>')
     yield f'<p class="live controls">{" ".join(controls)}</p></div>' if controls else "</div>"

@@ -103,7 +103,7 @@ function startSummary(selection) {
     document.documentElement.classList.toggle("narrowed", words.length > 0);
     one("#clear").hidden = !words.length;
     one("p", bar).textContent = words.length
-      ? `${size}${facts.length ? `, with ${facts.join(" and ")}` : ""}: ${words.join("; ")}`
+      ? `${size}${facts.length ? `, with ${facts.join(" and ")}` : ""}. Selected: ${words.join("; ")}`
       : "Choose a cell, a priority or a route to narrow the matrix, the map and the list together.";
     // The bar sticks to the top of the window, so whatever is scrolled to must stop below it.
     document.documentElement.style.scrollPaddingTop = `${(words.length ? bar.offsetHeight : 0) + 8}px`;
