@@ -1,7 +1,7 @@
 """How an asset got from its inputs to its rank, read from the evaluation that ranked it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -64,6 +64,8 @@ class Trace:
     """The asset's row of the ranking, less its rank."""
     values: Mapping[str, Any]
     """By key."""
+    _wordings: dict[tuple[str, int | None], str] = field(default_factory=dict, repr=False, compare=False)
+    """What `_how` gave, by key and case. Traces that are made together share it."""
 
     @cached_property
     def models(self) -> list[Model]:
@@ -164,6 +166,12 @@ class Trace:
                 yield from (self.key_of(name, entry) for name in names_in(part.node))
 
     def _how(self, entry: Compiled) -> str:
+        case = entry.definition.key, self.values.get(branch_key(entry.definition.key))
+        if case not in self._wordings:
+            self._wordings[case] = self._worded(entry)
+        return self._wordings[case]
+
+    def _worded(self, entry: Compiled) -> str:
         assert entry.body is not None
         branch, position = self.branch(entry), self.values.get(branch_key(entry.definition.key))
         if branch is None:
@@ -196,7 +204,8 @@ def traces(evaluation: Evaluation) -> list[Trace]:
     shown["reason"] = f"coalesce({shown['reason']}, {reason})"
     details = {chain_key(position): link.detail for position, link in enumerate(method.chain)}
     table = evaluation.table({**{key: sql.name(key) for key in ["row", *keys]}, **details, **shown}, steps=steps)
+    wordings: dict[tuple[str, int | None], str] = {}
     return [
-        Trace(method, values["row"], {name: values[name] for name in shown}, values)
+        Trace(method, values["row"], {name: values[name] for name in shown}, values, wordings)
         for values in evaluation.workspace.records(f'FROM {table} ORDER BY "row"')
     ]

@@ -1,8 +1,11 @@
-"""A large network, read a block of assets at a time so that the memory needed for the reading does not grow with it."""
+"""A large network, read two blocks of assets at a time, which takes little memory and uses two processors."""
 
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +13,10 @@ from numpy.typing import NDArray
 from geodecide.engine.evaluation import Evaluation
 from geodecide.forecasting.chain import Integers
 
-MOST_IN_A_BLOCK = 250_000
+MOST_IN_A_BLOCK = 125_000
+_WORTH_TWO_BLOCKS = 30_000
+
+_Found = TypeVar("_Found")
 
 
 def among(evaluation: Evaluation, rows: Integers) -> str:
@@ -28,14 +34,38 @@ def restricted(evaluation: Evaluation, rows: Integers) -> Evaluation:
     return replace(evaluation, source=f"(FROM {evaluation.source} WHERE {among(evaluation, rows)})")
 
 
-def blocks(evaluation: Evaluation, rows: Integers, size: int) -> Iterator[tuple[Integers, Evaluation]]:
-    """Each block of at most `size` of these rows: their places in `rows`, by rising row, and their own evaluation.
+@contextmanager
+def on_another_thread(evaluation: Evaluation) -> Iterator[tuple[ThreadPoolExecutor, Evaluation]]:
+    """A thread, and the evaluation that its tasks must use. If the block ends early, they fail at their next query."""
+    # Models' printing is sent to stderr while they run. Two threads that each did so could leave it that way.
+    with redirect_stdout(sys.stderr), ThreadPoolExecutor(1) as thread, evaluation.workspace.for_another_thread() as own:
+        yield thread, replace(evaluation, workspace=own)
 
-    Tables that are made during a block's turn are dropped when it ends. With no rows, there is one empty block.
+
+def read_blocks(
+    evaluation: Evaluation, rows: Integers, size: int, read: Callable[[Integers, Evaluation], _Found]
+) -> Iterator[_Found]:
+    """What `read` finds in each block of at most `size` of these rows. With no rows, there is one empty block.
+
+    It is given the block's places in `rows`, by rising row, and their evaluation. The tables that it makes are dropped.
     """
-    for places in np.array_split(np.argsort(rows), max(-(-len(rows) // size), 1)):
-        with evaluation.workspace.temporary_tables():
-            yield places, restricted(evaluation, rows[places])
+
+    def in_block(places: Integers, whole: Evaluation) -> _Found:
+        with whole.workspace.temporary_tables():
+            return read(places, restricted(whole, rows[places]))
+
+    order = np.argsort(rows)
+    if len(rows) <= min(size, _WORTH_TWO_BLOCKS):
+        yield in_block(order, evaluation)
+        return
+    blocks = np.array_split(order, 2 * -(-len(rows) // (2 * size)))
+    for first, second in zip(blocks[::2], blocks[1::2], strict=True):
+        with on_another_thread(evaluation) as (thread, copy):
+            other = thread.submit(in_block, second, copy)
+            found = [in_block(first, evaluation), other.result()]
+        del other
+        while found:
+            yield found.pop(0)
 
 
 class Pile:
@@ -43,6 +73,9 @@ class Pile:
 
     def __init__(self) -> None:
         self._arrays: dict[str, NDArray[Any]] = {}
+
+    def __len__(self) -> int:
+        return max(map(len, self._arrays.values()), default=0)
 
     def add(self, block: Mapping[str, NDArray[Any]]) -> None:
         for name, rows in block.items():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,9 @@ from geodecide.db import sql
 from geodecide.db.keys import column_key, parameter_key
 from geodecide.db.steps import upstream
 from geodecide.db.workspace import Workspace, registered
-from geodecide.engine.evaluation import Progress, quietly
+from geodecide.engine.evaluation import Evaluation, Progress, quietly
 from geodecide.engine.ranking import Ranking
-from geodecide.forecasting.blocks import MOST_IN_A_BLOCK, Pile, blocks
+from geodecide.forecasting.blocks import MOST_IN_A_BLOCK, Pile, read_blocks
 from geodecide.forecasting.chain import Floats, Integers
 from geodecide.forecasting.outlook import MEASURES, AssetYears, Outlook, Tally, outlook_rows
 from geodecide.forecasting.reading import by_grade, has_wear, numbers, regradable, wear_expressions, wear_of, wear_value
@@ -189,14 +190,18 @@ def _read_assets(ranking: Ranking, listed: str, progress: Progress) -> _Assets:
         "ungraded": f"{recorded} IS NULL",
         **wear_expressions(evaluation),
     }
-    pile, done = Pile(), 0
-    for places, block in blocks(evaluation, rows, MOST_IN_A_BLOCK):
+
+    def read(places: Integers, block: Evaluation) -> dict[str, NDArray[Any]]:
         block = regradable(block, [*wanted.values(), *measures.values()])
         today = numbers(block, wanted)
-        pile.add({"place": places, "failures today": today["failures"], **wear_of(today).as_rows()})
-        pile.add({name: today[name] == 1 for name in ("learnt", "ungraded")} | by_grade(block, measures))
-        done += len(places)
-        progress(done / (len(rows) or 1))
+        flags = {name: today[name] == 1 for name in ("learnt", "ungraded")}
+        arrays = {"place": places, "failures today": today["failures"], **flags}
+        return arrays | wear_of(today).as_rows() | by_grade(block, measures)
+
+    pile = Pile()
+    for arrays in read_blocks(evaluation, rows, MOST_IN_A_BLOCK, read):
+        pile.add(arrays)
+        progress(len(pile) / (len(rows) or 1))
     found = pile.sorted_by("place")
     wear = Wear.of_rows(found)
     return _Assets(

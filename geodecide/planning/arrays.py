@@ -15,8 +15,9 @@ def stable_order(values: Floats) -> Indices:
     """What a stable `argsort` gives, in a fraction of its time: numpy's other sort uses vector instructions."""
     order = np.argsort(values)
     in_order = values[order]
+    # Equal values are then put in order of position, by sorting each position under the number of its run.
     run = np.append(0, in_order[1:] != in_order[:-1])[: len(order)].cumsum()
-    return np.sort(run << 32 | order) & (2**32 - 1)
+    return np.asarray(np.sort(run << 32 | order) & (2**32 - 1))
 
 
 def exact_sum(amounts: Floats) -> float:

@@ -68,7 +68,8 @@ class Inspections:
         Wear never makes an interval longer than today's.
         """
         if "days" not in values:
-            return cls(np.empty(0, np.intp), *np.empty((4, 0)), worn.only(np.empty(0, np.intp)), np.empty(0))
+            nobody, nothing = np.empty(0, np.intp), np.empty(0)
+            return cls(nobody, nothing, nothing, nothing, nothing, worn.only(nobody), nothing)
         names = ("days", "interval", "inspection", "investigation")
         days, interval, price, investigation = (values[name][~listing.is_advice] for name in names)
         interval, worn = _sound(interval), worn.only(~np.isnan(worn.interval))

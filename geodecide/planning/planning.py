@@ -1,6 +1,8 @@
 """From a ranking and its budgets to a plan."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from typing import Unpack
 
 import numpy as np
@@ -42,7 +44,8 @@ def make_plan(
         discount_rate_of(ranking.evaluation.method.program) if options.discount_rate is None else options.discount_rate
     )
     memory = options.memory(len(ranking))
-    with ranking.workspace.room_for(memory):
+    with ranking.workspace.room_for(memory), ThreadPoolExecutor(1) as thread:
+        thread.submit(import_module, "scipy.optimize")  # which most plans need, while DuckDB is busy with the rules
         planner = read_planner(ranking, options, rate, lambda done: progress(0.4 * done))
     with ranking.workspace.room_for(memory):  # again, since the reading brought tables back
         decision = _decide(planner, options, lambda done: progress(0.4 + 0.6 * done))

@@ -1,15 +1,17 @@
 """All that the ruleset has to say for a plan, read a block of assets at a time and put in rank order."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geodecide.db import sql
 from geodecide.engine.evaluation import Evaluation, Progress
 from geodecide.engine.ranking import Ranking
-from geodecide.forecasting.blocks import MOST_IN_A_BLOCK, Pile, blocks, restricted
+from geodecide.forecasting.blocks import MOST_IN_A_BLOCK, Pile, read_blocks, restricted
 from geodecide.forecasting.chain import GRADES
 from geodecide.forecasting.reading import has_wear, stored_numbers, wear_expressions, wear_of
 from geodecide.forecasting.wear import Wear
@@ -23,7 +25,7 @@ from geodecide.planning.options import PlanOptions
 from geodecide.planning.prospects import Prospects, formula_expressions
 from geodecide.planning.scheduling.problem import NOT_DUE, Jobs
 
-_MOST_JOBS_IN_A_BLOCK = 10_000_000
+_MOST_JOBS_IN_A_BLOCK = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -65,43 +67,77 @@ class Survey:
     faults: Sequence[Fault]
 
 
+@dataclass(frozen=True)
+class _Block:
+    """What was found in one block of assets."""
+
+    arrays: Sequence[tuple[str, Mapping[str, NDArray[Any]]]]
+    """Sets of arrays, each with the name of its pile and a column `asset`, which is a place in the ranking."""
+    grades: Floats
+    """Its part of `Grades.with_no_works`."""
+    faults: Mapping[str, Indices]
+    """The places of the assets of which each sentence is true."""
+
+
 def read_survey(ranking: Ranking, listing: Listing, options: PlanOptions, rate: float, progress: Progress) -> Survey:
     """A plan of one year takes the assets as they are, with no wear."""
-    treatments, assets, done = len(ranking.evaluation.method.program.treatments), len(listing.row), 0
+    treatments = len(ranking.evaluation.method.program.treatments)
     size = min(MOST_IN_A_BLOCK, _MOST_JOBS_IN_A_BLOCK // (treatments * options.years))
-    surveyor = _Surveyor(ranking, listing, options, rate)
-    for places, block in blocks(ranking.evaluation, listing.row, size):
-        progress((done + len(places) / 4) / (assets or 1))
-        surveyor.read(places, block if len(places) == assets else block.only("TRUE"))
-        done += len(places)
-    return surveyor.survey()
+    reader = _Reader(ranking.evaluation, listing, options, rate)
+    piles, at_fault = defaultdict[str, Pile](Pile), defaultdict[str, list[Indices]](list)
+    expected = np.zeros((options.years + 1, GRADES))
+    for block in read_blocks(ranking.evaluation, listing.row, size, reader.read):
+        for name, arrays in block.arrays:
+            piles[name].add(arrays)
+        for what, places in block.faults.items():
+            at_fault[what].append(places)
+        expected += block.grades
+        progress(len(piles["checks"]) / (len(listing.row) or 1))
+        del block, arrays  # before the next ones are read
+
+    assets, offers = piles["assets"].sorted_by("asset"), piles["offers"].sorted_by("asset")
+    jobs = Jobs(
+        **{name: offers[name] for name in Jobs._fields if name in offers},
+        risk=assets["risk"],
+        due=np.full(len(listing.risk), NOT_DUE),
+        route=listing.route,
+        discount=discount_factors(options.years, rate),
+    )
+    worn = NewIntervals(**piles["intervals"].sorted_by("year"))
+    inspections = Inspections.of(listing, piles["checks"].sorted_by("asset"), worn, offers["interval_after"])
+    grades = None
+    if expected.any():
+        regraded = piles["regraded"].sorted_by("asset")
+        grades = Grades(expected, offers["grade_after"], regraded["asset"], Wear.of_rows(regraded))
+    faults = [
+        _fault(ranking, what, np.concatenate(places)) for what, places in at_fault.items() if any(map(len, places))
+    ]
+    return Survey(listing, reader.owed, assets["committed"], assets["mandatory"], jobs, inspections, grades, faults)
 
 
-class _Surveyor:
-    """Gathers the blocks' arrays. Each has a column `asset`, which is the asset's place in the ranking."""
+def _fault(ranking: Ranking, what: str, places: Indices) -> Fault:
+    """Its example is the highest ranked of its assets."""
+    first = f"SELECT asset_id FROM {ranking.table} WHERE rank = {places.min() + 1}"
+    return Fault(what, len(places), ranking.workspace.value(first))
 
-    def __init__(self, ranking: Ranking, listing: Listing, options: PlanOptions, rate: float) -> None:
-        self.ranking, self.listing, self.years, self.rate = ranking, listing, options.years, rate
-        evaluation, self.program = ranking.evaluation, ranking.evaluation.method.program
-        self.formulas = formula_expressions(self.program)
-        self.checks = inspection_expressions(evaluation)
+
+class _Reader:
+    """Reads blocks, on any thread."""
+
+    def __init__(self, evaluation: Evaluation, listing: Listing, options: PlanOptions, rate: float) -> None:
+        self.listing, self.years, self.rate, self.program = listing, options.years, rate, evaluation.method.program
+        self.formulas, self.checks = formula_expressions(self.program), inspection_expressions(evaluation)
         wears = (options.years > 1 or options.hold_risk) and has_wear(evaluation)
         self.wear = wear_expressions(evaluation) if wears else {}
         nothing = sql.aliased({name: f"NULL::{kind}" for name, kind in OWED.items()})
-        self.owed = ranking.workspace.create("owed", f"SELECT {nothing} LIMIT 0")
-        self.assets, self.offers, self.checked, self.intervals, self.regraded = (Pile() for _ in range(5))
-        self.grades = np.zeros((options.years + 1, GRADES))
-        self.faulty, self.first_faulty = Counter[str](), defaultdict[str, int](lambda: len(listing.row))
+        self.owed = evaluation.workspace.create("owed", f"SELECT {nothing} LIMIT 0")
 
-    def read(self, places: Indices, block: Evaluation) -> None:
-        """Add the assets at these places in the ranking, which are those of the block in the order of its rows."""
-        numeric = {**Offers.expressions(self.program), **self.formulas, **self.checks, **self.wear}
-        table = block.table({**owed_expressions(self.program), **numeric})
-        block.workspace.run(f"INSERT INTO {self.owed} SELECT {', '.join(map(sql.name, OWED))} FROM {table}")
-        values = stored_numbers(block, table, numeric, "row")
-        block.workspace.drop(table)
-        self.checked.add({"asset": places, **{name: values.pop(name) for name in self.checks}})
-
+    def read(self, places: Indices, block: Evaluation) -> _Block:
+        """The assets at these places in the ranking, which are those of the block in the order of its rows."""
+        if len(self.listing.row) > 2 * MOST_IN_A_BLOCK:  # or each query would pick them out of the network again
+            block = block.only("TRUE")
+        values = self._today(block)
+        checks = {"asset": places, **{name: values.pop(name) for name in self.checks}}
         is_ranked = places < len(self.listing.risk)
         places, values = places[is_ranked], {name: column[is_ranked] for name, column in values.items()}
         offers = Offers.of(self.program, self.listing.row[places], self.listing.risk[places], values)
@@ -111,48 +147,30 @@ class _Surveyor:
             wear = None
         prospects = Prospects.read(restricted(block, offers.row), offers, formulas, wear, self.years)
         assessor = Assessor(prospects, self.rate)
-        parts = assessor.effects()
-        for part in parts:
-            self.offers.add(part._replace(asset=places[part.asset])._asdict())
+        parts, worn, grades = assessor.effects(), prospects.worn, np.zeros((self.years + 1, GRADES))
         obligations = {"committed": offers.committed, "mandatory": offers.mandatory}
-        self.assets.add({"asset": places, "risk": prospects.risk, **obligations})
-        worn = prospects.worn
-        self.intervals.add(NewIntervals(places[worn.asset], worn.year, worn.intervals)._asdict())
+        arrays: list[tuple[str, Mapping[str, NDArray[Any]]]] = [
+            ("checks", checks),
+            ("assets", {"asset": places, "risk": prospects.risk, **obligations}),
+            ("intervals", NewIntervals(places[worn.asset], worn.year, worn.intervals)._asdict()),
+            *(("offers", part._replace(asset=places[part.asset])._asdict()) for part in parts),
+        ]
         if wearing := prospects.wearing:
             regraded = np.unique(parts[-1].asset[parts[-1].changes_grade])
-            self.regraded.add({"asset": places[regraded], **wearing.wear.take(regraded).as_rows()})
-            self.grades += wearing.chances.sum(axis=1, where=(wearing.wear.grade >= 0)[:, None])
-        not_offered = {
+            arrays.append(("regraded", {"asset": places[regraded], **wearing.wear.take(regraded).as_rows()}))
+            grades = np.array([chances[wearing.wear.grade >= 0].sum(axis=0) for chances in wearing.chances])
+        faults = {
             f"{treatment.name} is not offered where its {cause}": flags[:, at]
             for at, treatment in enumerate(offers.treatments)
             for cause, flags in assessor.unsound.items()
         }
-        self._count_faults(places, {**not_offered, **offers.doubts})
+        return _Block(arrays, grades, {what: places[flags] for what, flags in {**faults, **offers.doubts}.items()})
 
-    def survey(self) -> Survey:
-        listing, assets, offers = self.listing, self.assets.sorted_by("asset"), self.offers.sorted_by("asset")
-        jobs = Jobs(
-            **{name: offers[name] for name in Jobs._fields if name in offers},
-            risk=assets["risk"],
-            due=np.full(len(listing.risk), NOT_DUE),
-            route=listing.route,
-            discount=discount_factors(self.years, self.rate),
-        )
-        worn = NewIntervals(**self.intervals.sorted_by("year"))
-        inspections = Inspections.of(listing, self.checked.sorted_by("asset"), worn, offers["interval_after"])
-        grades = None
-        if self.grades.any():
-            regraded = self.regraded.sorted_by("asset")
-            grades = Grades(self.grades, offers["grade_after"], regraded["asset"], Wear.of_rows(regraded))
-        faults = [self._fault(what) for what, assets_at_fault in self.faulty.items() if assets_at_fault]
-        return Survey(listing, self.owed, assets["committed"], assets["mandatory"], jobs, inspections, grades, faults)
-
-    def _count_faults(self, places: Indices, faults: Mapping[str, Flags]) -> None:
-        for what, flags in faults.items():
-            self.faulty[what] += int(np.count_nonzero(flags))
-            self.first_faulty[what] = int(places[flags].min(initial=self.first_faulty[what]))
-
-    def _fault(self, what: str) -> Fault:
-        """Its example is the highest ranked of its assets."""
-        first = f"SELECT asset_id FROM {self.ranking.table} WHERE rank = {self.first_faulty[what] + 1}"
-        return Fault(what, self.faulty[what], self.ranking.workspace.value(first))
+    def _today(self, block: Evaluation) -> dict[str, Floats]:
+        """All the numbers that need no what-if, from one query. What is owed goes to its table."""
+        numeric = {**Offers.expressions(self.program), **self.formulas, **self.checks, **self.wear}
+        table = block.table({**owed_expressions(self.program), **numeric})
+        block.workspace.run(f"INSERT INTO {self.owed} SELECT {', '.join(map(sql.name, OWED))} FROM {table}")
+        values = stored_numbers(block, table, numeric, "row")
+        block.workspace.drop(table)
+        return values

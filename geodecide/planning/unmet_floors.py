@@ -49,7 +49,7 @@ def _causes(routes: RouteLimits, problem: YearsProblem) -> Iterator[str]:
         "with the committed and mandatory work, which comes first, they need": with_obligations.sum(axis=0),
     }
     for words, needed in needs.items():
-        for year in np.flatnonzero(needed > limits.budgets):
+        for year in np.flatnonzero(needed > limits.budgets).tolist():
             yield (
                 f"{words} {money(needed[year], routes.currency)}, over the budget of"
                 f" {sum_in(limits.budgets[year], year)}. Lower a floor, or raise the budget."

@@ -1,13 +1,13 @@
 """A second thread for a report, whose parts each leave most of a second processor idle."""
 
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Concatenate, ParamSpec, TypeVar
 
 from geodecide.engine.ranking import Ranking
+from geodecide.forecasting.blocks import on_another_thread
 
 _MOST_MEMORY, _MOST_ASSETS = 700_000_000, 600_000
 
@@ -38,11 +38,7 @@ class SecondThread:
 
 @contextmanager
 def second_thread(ranking: Ranking, memory: int) -> Iterator[SecondThread]:
-    """`memory` is the bytes that the first thread needs for arrays. Where that is much, it waits for each task.
-
-    If the block ends early, as with Ctrl-C, the tasks fail at their next query.
-    """
-    # Models' printing is sent to stderr while they run. Two threads that each did so could leave it that way.
-    with redirect_stdout(sys.stderr), ThreadPoolExecutor(1) as pool, ranking.workspace.for_another_thread() as own:
-        copy = replace(ranking, workspace=own, evaluation=replace(ranking.evaluation, workspace=own))
+    """`memory` is the bytes that the first thread needs for arrays. Where that is much, it waits for each task."""
+    with on_another_thread(ranking.evaluation) as (pool, evaluation):
+        copy = replace(ranking, workspace=evaluation.workspace, evaluation=evaluation)
         yield SecondThread(copy, pool, memory > _MOST_MEMORY or len(ranking) > _MOST_ASSETS)

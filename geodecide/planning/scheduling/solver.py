@@ -76,7 +76,9 @@ def solve(
                 best = swapping.search_all(problem, prices, best, anchor)
         if best.gap > _PROMISED_GAP and best.bound > -np.inf and problem.assets <= _SMALL:
             best = swapping.search_all(problem, prices, best, anchor, _LAST_RESORT, 0.9 * _PROMISED_GAP)
-    missed = best.choice is None and (problem.spending(anchor)[1] < problem.limits.floors).any(axis=1)
+    if best.choice is not None:
+        return Programme(problem, best, prices)
+    missed = np.asarray((problem.spending(anchor)[1] < problem.limits.floors).any(axis=1))
     return Programme(problem, best, prices, missed)
 
 
