@@ -8,7 +8,7 @@ from geodecide.contract.columns import Column
 from geodecide.contract.standard import ASSET_ID, ASSET_TYPE, CRITICALITY, ROUTE, SIDE, SOIL_TYPE, TREATMENT
 from geodecide.db import sql
 from geodecide.formats.reading import parsing, units
-from geodecide.formats.reading.aggregates import aggregate
+from geodecide.formats.reading.aggregates import aggregate, met_by_any_row
 from geodecide.formats.reading.angles import from_gradient
 from geodecide.formats.reading.asset_types import STANDARD_TYPES, asset_type_of, is_qualified
 from geodecide.formats.reading.cells import LINE
@@ -93,14 +93,18 @@ def question_values(table: Table) -> None:
             _question_unit(table, match)
     for column in (ASSET_ID, ROUTE, SIDE, SOIL_TYPE, TREATMENT):
         if (found := table.matches.get(column.name)) and found.column.kind == "text":
-            problem = sql.literal("is a ditto mark. Write the value out.")
-            is_ditto = f"regexp_full_match({column.name}, {sql.literal(_DITTO)})"
-            ends_in_digit = (
-                f"ascii({column.name}[-1]) BETWEEN {ord('0')} AND {ord('9')}"  # a quicker test, for most ids
-            )
-            marked = f"FROM {table.name} WHERE CASE WHEN NOT {ends_in_digit} THEN {is_ditto} END"
-            table.report(found.header, f"'''' || {column.name} || ''' ' || {problem}", marked, once=True)
+            _report_ditto_marks(table, found)
     _remark_on_zeros(table)
+
+
+def _report_ditto_marks(table: Table, match: Match) -> None:
+    name = match.column.name
+    is_mark = f"regexp_full_match({name}, {sql.literal(_DITTO)})"
+    # Most ids end in a digit, and the other columns have few different texts, so few need the pattern.
+    texts = f"SELECT DISTINCT {name} FROM {table.name} WHERE NOT ascii({name}[-1]) BETWEEN {ord('0')} AND {ord('9')}"
+    if table.workspace.value(f"SELECT bool_or({is_mark}) FROM ({texts})"):
+        problem = f"'''' || {name} || ''' is a ditto mark. Write the value out.'"
+        table.report(match.header, problem, f"FROM {table.name} WHERE {is_mark}", once=True)
 
 
 def _question_money(table: Table, match: Match) -> None:
@@ -158,6 +162,7 @@ def _question_unit(table: Table, match: Match) -> None:
 def _remark_on_zeros(table: Table) -> None:
     sizes = [m for m in table.matches.values() if m.column.zero_is_unknown and m.header in table.cells.headers]
     sizes = [match for match in sizes if match.column.name not in table.conventions.recoding]
+    sizes = met_by_any_row(table.workspace, table.name, {m: f"{sql.name(m.column.name)} IS NULL" for m in sizes})
     tests = {match.column.name: f"count_if(try_cast({sql.name(match.header)} AS DOUBLE) = 0)" for match in sizes}
     zeros = aggregate(table.workspace, table.cells.table, tests)
     if found := [f"{name} in {count(times, table.cells.place)}" for name, times in zeros.items() if times]:

@@ -80,11 +80,17 @@ def match_others(table: Table, known_text: Iterable[str] = ()) -> None:
     types, text_names = table.workspace.types(table.cells.table), set(map(squeeze, known_text))
     kinds = {name: _guess_kind(table, name, header, types[header]) for name, header in names.items()}
     numbers = [name for name, header in names.items() if kinds[name] == "number" and types[header] != "DOUBLE"]
-    is_code = {name: f"regexp_matches({sql.name(names[name])}::VARCHAR, '{_CODE}')" for name in numbers}
+    is_code = {name: _is_code(f"{sql.name(names[name])}::VARCHAR") for name in numbers}
     codes = set(met_by_any_row(table.workspace, table.cells.table, is_code))
     for name, header in names.items():
         kind = "text" if name in codes or squeeze(name) in text_names else kinds[name]
         table.matches[name] = Match(header, Column(name, kind=kind).optional(), declared=False, chosen=name in chosen)
+
+
+def _is_code(text: str) -> str:
+    """SQL for whether a number is written as a code. Quicker tests than the pattern clear nearly every cell."""
+    signs = [f"{text} < '1'", f"strlen({text}) > 15", *(f"contains({text}, '{mark}')" for mark in "eE_")]
+    return f"CASE WHEN {' OR '.join(signs)} THEN regexp_matches({text}, '{_CODE}') END"
 
 
 def match_wide(table: Table, column: Column) -> None:
