@@ -125,10 +125,7 @@ def plan(
     paths = {"output": output, "yearly": yearly, "schemes": schemes, "inspections": inspections, "breaches": breaches}
     exports = {n: Export.checked(p, columns if n == "output" else None, database=database) for n, p in paths.items()}
     _require_different(paths)
-    with (
-        options.ranked(context, database, ranking_options.request()) as ranking,
-        ranking.workspace.room_for(wanted.memory(len(ranking))),
-    ):
+    with options.ranked(context, database, ranking_options.request()) as ranking:
         with progress("Planning") as advance:
             made = make_plan(ranking, wanted, progress=advance)
         results: dict[str, Callable[[], Result]] = {
@@ -138,11 +135,12 @@ def plan(
             "inspections": lambda: made.inspections,
             "breaches": lambda: made.breach_rows,
         }
-        written = [exports[name].write(result()) for name, result in results.items() if paths[name]]
-        if any(export.to_stdout for export in exports.values()):
-            warn_of_plan(made)
-        else:
-            show_plan(made, database, top, [each for each in written if each])
+        with ranking.workspace.room_for(made.memory):
+            written = [exports[name].write(result()) for name, result in results.items() if paths[name]]
+            if any(export.to_stdout for export in exports.values()):
+                warn_of_plan(made)
+            else:
+                show_plan(made, database, top, [each for each in written if each])
         options.finish(ranking.failures)
 
 

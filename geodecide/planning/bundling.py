@@ -72,7 +72,7 @@ def bundle(
 
 
 def _count_schemes(choice: Indices, sites: Sites) -> int:
-    return len(np.unique(sites.groups(*jobs_in(choice))))
+    return int(np.count_nonzero(np.bincount(sites.groups(*jobs_in(choice)))))
 
 
 def _forgone_by_year(problem: YearsProblem, prices: "Prices", offer: Indices, year: Indices) -> Floats:

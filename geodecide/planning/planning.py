@@ -22,6 +22,9 @@ from geodecide.planning.survey import read_survey
 from geodecide.planning.unmet_floors import unmet_floors
 from geodecide.rules import interface
 
+_READING_SHARE = 0.58
+"""Of a plan's memory, the share that its arrays take before the solver adds its own."""
+
 
 def make_plan(
     ranking: Ranking,
@@ -44,10 +47,10 @@ def make_plan(
         discount_rate_of(ranking.evaluation.method.program) if options.discount_rate is None else options.discount_rate
     )
     memory = options.memory(len(ranking))
-    with ranking.workspace.room_for(memory), ThreadPoolExecutor(1) as thread:
+    with ranking.workspace.room_for(_READING_SHARE * memory), ThreadPoolExecutor(1) as thread:
         thread.submit(import_module, "scipy.optimize")  # which most plans need, while DuckDB is busy with the rules
         planner = read_planner(ranking, options, rate, lambda done: progress(0.4 * done))
-    with ranking.workspace.room_for(memory):  # again, since the reading brought tables back
+    with ranking.workspace.room_for(memory):
         decision = _decide(planner, options, lambda done: progress(0.4 + 0.6 * done))
         plan = Plan(ranking, options, rate, planner, decision, curve)
     progress(1.0)

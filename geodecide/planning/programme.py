@@ -88,8 +88,10 @@ class Plan(FromRanking):
         """A view of every job: the exported columns, `row`, `side`, `chainage_start` and `chainage_end`."""
         self.table = tables.assets_view(ranking, planner, decision, self.works_table)
         """A view of every asset, with the `treatment`, `year`, `scheme` and `cost` of its first job, or `why_not`."""
-        counts = "count(*) FILTER (status = 'unassessed'), count(obligation) FILTER (rank IS NULL)"
-        self.unassessed, self._unranked_breaches = self.workspace.rows(f"SELECT {counts} FROM {self.table}")[0]
+        self.unassessed, self._unranked_breaches = self.workspace.rows(
+            f"SELECT count(*) FILTER (status = 'unassessed'), count(obligation) FROM {planner.survey.owed}"
+            f' JOIN (SELECT "row", status FROM {ranking.table} WHERE status <> \'ranked\') USING ("row")'
+        )[0]
         self.totals = self._totals(self._choice)
 
     # As a result
@@ -204,13 +206,16 @@ class Plan(FromRanking):
     @property
     def schemes(self) -> Result:
         """A row for each scheme, with its extent, cost and benefit."""
-        return DerivedRows(self, tables.schemes_query(self.works_table, "TRUE", "scheme"))
+        return DerivedRows(self, tables.schemes_query(self.works_table, "scheme"))
 
     def largest_schemes(self, limit: int | None = None) -> list[dict[str, Any]]:
         """The schemes of more than one job, dearest first."""
-        return self.workspace.records(
-            tables.schemes_query(self.works_table, "count(*) > 1", "cost DESC, scheme"), limit
+        dearest = (
+            f"SELECT scheme FROM {self.works_table} GROUP BY 1 HAVING count(*) > 1"
+            f" ORDER BY fsum(cost ORDER BY year, rank) DESC, 1 LIMIT {'NULL' if limit is None else int(limit)}"
         )
+        works = f"(FROM {self.works_table} WHERE scheme IN ({dearest}))"
+        return self.workspace.records(tables.schemes_query(works, "cost DESC, scheme"))
 
     @cached_property
     def scheme_totals(self) -> Schemes:

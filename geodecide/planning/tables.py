@@ -106,8 +106,8 @@ def _cheapest_jobs(problem: YearsProblem) -> tuple[Floats, Floats]:
     return least, benefit
 
 
-def schemes_query(works: str, kept: str, order: str) -> str:
-    """SQL for the schemes that are `kept` by a condition on their jobs. Each stands at its highest ranked asset."""
+def schemes_query(works: str, order: str) -> str:
+    """SQL for the schemes of some works. Each stands at its highest ranked asset."""
     start, end = "least(chainage_start, chainage_end)", "greatest(chainage_start, chainage_end)"
     return (
         "SELECT scheme, min(year) AS year, min(route) AS route, arg_min(side, rank) AS side,"
@@ -116,7 +116,7 @@ def schemes_query(works: str, kept: str, order: str) -> str:
         " array_to_string(list_sort(list(DISTINCT treatment)), ', ') AS treatments,"
         f" string_agg(asset_id, ', ' ORDER BY {start}, rank) AS assets,"
         " arg_min(latitude, rank) AS latitude, arg_min(longitude, rank) AS longitude"
-        f" FROM {works} GROUP BY scheme HAVING {kept} ORDER BY {order}"
+        f" FROM {works} GROUP BY scheme ORDER BY {order}"
     )
 
 

@@ -18,6 +18,8 @@ def safe_room(problem: Problem, choice: Indices) -> tuple[float, Floats]:
 def first_fit(cost: Floats, route: Indices, total: float, by_route: Floats) -> Flags:
     """Take items in order, passing over those that the budget or their route's cap no longer covers."""
     if (by_route >= total).all():
+        if cost.sum() < total * (1 - ROUNDING):
+            return np.ones(len(cost), bool)
         return _fit_groups(cost, np.zeros_like(route), np.array([total]))
     taken, by_route = np.zeros(len(cost), bool), by_route.copy()
     while len(left := np.flatnonzero(~taken & (cost <= np.minimum(total, by_route)[route]))):
