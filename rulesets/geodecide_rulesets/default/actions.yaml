@@ -99,7 +99,7 @@ rules:
       key: _work_level
       values: {1: {text: Maintain}, 2: {text: Repair drainage}, 3: {text: Refurbish}, 4: {text: Renew}}
   _check_leads: >-
-    _check IS NOT NULL AND (_work_words IS NULL OR _work_level = 1 OR _failed OR _forgotten
+    _check IS NOT NULL AND (coalesce(_work_level, 0) <= 1 OR _failed OR _forgotten
     OR (counted_grade < 'D' AND (grade IS NULL OR _stands_against_the_odds)))
   action:
     description: What to do

@@ -50,8 +50,8 @@ rules:
   _has_evidence:
     description: Something is known that bears on its chance of failing
     value: >-
-      _moving OR _has_failed OR ehc_p_a IS NOT NULL OR (_weakness IS NOT NULL AND NOT _ground_alone)
-      OR (NOT _excavation AND (_badly_drained OR _override_band IS NOT NULL))
+      _moving OR _has_failed OR coalesce(ehc_p_a, _model_score) IS NOT NULL OR (NOT _excavation
+      AND (((_wall OR angle IS NOT NULL) AND NOT _ground_alone) OR _badly_drained OR _override_band IS NOT NULL))
   wear_grade:
     description: The grade that it was last known to have
     export: false

@@ -42,20 +42,22 @@ rules:
   _middling_rock: (weak_rock_friction + rock_friction) / 2
   _usual_friction:
     cases: [{when: _slope OR _wall, then: unknown_soil_friction}, {else: _middling_rock}]
-  _face_friction:
+  _face_friction: # a high cohesion stands in for a low angle, as in default/soils
     cases:
-      - {when: friction_angle IS NOT NULL AND NOT (_no_strength AND _rock_face), then: "greatest(friction_angle, _least_friction, 1)"}
+      - when: friction_angle IS NOT NULL AND NOT (_no_strength AND _rock_face)
+        then: greatest(friction_angle, 1, least(_soil_friction, clay_friction) * least(1, coalesce(asset.cohesion, 0) / undrained_cohesion))
       - {when: soil_class = 'unknown', then: _usual_friction}
       - else: _soil_friction
-  _wet_friction:
+  _dryness: # a model feels the water for itself
     cases:
-      - {when: _has_shape, then: _face_friction}
-      - else: _face_friction * greatest(0.1, 1 - greatest(coalesce(asset.ru, ru_good_drainage), ru_waterlogged * _water_table)) / (1 - ru_good_drainage)
+      - {when: _has_shape, then: 1}
+      - else: greatest(0.1, 1 + ru_good_drainage - greatest(coalesce(asset.ru, ru_good_drainage), ru_waterlogged * _water_table))
   _steepness:
     cases:
       - {when: _wall, then: "(height / greatest(base_width, 0.05) / slender_wall) ** 2"}
-      - {when: NOT _excavation, then: "(angle / steep_face) ** 2 * (height / 10) ** 0.7 * (_middling_rock / _wet_friction) ** 2"}
-  _ground_score: nullif(round(greatest(0, 1 - (_wet_friction / _usual_friction) ** 3), 9), 0)
+      - {when: NOT _excavation, then: "(angle / steep_face * _middling_rock / greatest(1, _face_friction * _dryness)) ** 2 * (height / 10) ** 0.7"}
+  _ground_score:
+    cases: [{when: _model_score IS NULL, then: "1 - least(1, round(_face_friction * _dryness / _usual_friction, 9)) ** 3"}]
   _ground_alone: >-
     _model_score IS NULL AND (_slope OR (_rock_face AND angle IS NULL)
     OR (_wall AND NOT coalesce(surcharge > 0 OR backfill_angle > 0 OR asset.water_height > 0 OR kh > 0, false)))
@@ -63,13 +65,13 @@ rules:
     description: How weak the calculations find it, from 0 to 1
     cases:
       - {when: _model_score IS NOT NULL, then: "(1 - shape_share) * _model_score + shape_share * coalesce(1 - 1 / (1 + _steepness), _model_score)"}
-      - {when: _ground_alone, then: _ground_score, because: its ground is weaker or wetter than usual}
-      - {when: _wall, then: "greatest(unchecked_wall_weakness, coalesce(_ground_score, 0))", because: it carries a load and cannot be checked}
+      - {when: _ground_alone, then: "nullif(_ground_score, 0)", because: its ground is weaker or wetter than usual}
+      - {when: _wall, then: "greatest(unchecked_wall_weakness, _ground_score)", because: it carries a load and cannot be checked}
       - else: 1 - 1 / (1 + _steepness)
   _earthquake_score:
     cases:
       - {when: _model_score IS NOT NULL, then: "coalesce((model_earthquake_probability + 1 / (1 + least(abs(model_earthquake_fos), 1000) ** 2)) / 2, model_earthquake_probability)"}
-      - {when: kh > 0, then: "1 - (1 - coalesce(_weakness, 0)) / (1 + 2 * kh) ** 2"} # a kh of 0.2 halves what margin is left
+      - {when: kh > 0, then: "1 - 1 / ((1 + coalesce(_steepness, 0)) * (1 + 2 * kh) ** 2)"} # a kh of 0.2 halves what margin is left
   _earthquake_share: coalesce(least(1, earthquake_rate / nullif(earthquake_rate + design_loading_rate, 0)) * _earthquake_score ** 3, 0)
 
   _refurbished_share: # as a plan credits it

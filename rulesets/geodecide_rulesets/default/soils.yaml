@@ -90,39 +90,19 @@ rules:
   _soil_cohesion:
     table:
       key: soil_class
-      values:
-        peat: peat_cohesion
-        soft clay: soft_clay_cohesion
-        plastic clay: plastic_clay_cohesion
-        clay: clay_cohesion
-        till: till_cohesion
-        silt: silt_cohesion
-        fill: fill_cohesion
-        sand: sand_cohesion
-        gravel: gravel_cohesion
-        rockfill: rockfill_cohesion
-        chalk: chalk_cohesion
-        weak rock: weak_rock_cohesion
-        rock: rock_cohesion
-        unknown: unknown_soil_cohesion
+      values: {
+        peat: peat_cohesion, soft clay: soft_clay_cohesion, plastic clay: plastic_clay_cohesion, clay: clay_cohesion,
+        till: till_cohesion, silt: silt_cohesion, fill: fill_cohesion, sand: sand_cohesion,
+        gravel: gravel_cohesion, rockfill: rockfill_cohesion, chalk: chalk_cohesion, weak rock: weak_rock_cohesion,
+        rock: rock_cohesion, unknown: unknown_soil_cohesion}
   _soil_friction:
     table:
       key: soil_class
-      values:
-        peat: peat_friction
-        soft clay: soft_clay_friction
-        plastic clay: plastic_clay_friction
-        clay: clay_friction
-        till: till_friction
-        silt: silt_friction
-        fill: fill_friction
-        sand: sand_friction
-        gravel: gravel_friction
-        rockfill: rockfill_friction
-        chalk: chalk_friction
-        weak rock: weak_rock_friction
-        rock: rock_friction
-        unknown: unknown_soil_friction
+      values: {
+        peat: peat_friction, soft clay: soft_clay_friction, plastic clay: plastic_clay_friction, clay: clay_friction,
+        till: till_friction, silt: silt_friction, fill: fill_friction, sand: sand_friction,
+        gravel: gravel_friction, rockfill: rockfill_friction, chalk: chalk_friction, weak rock: weak_rock_friction,
+        rock: rock_friction, unknown: unknown_soil_friction}
   # The constant-volume angle of a clay falls with its plasticity. The relation is that of BS 8002, at second hand.
   _plastic_friction: 42 - 12.5 * log10(greatest(plasticity_index, 1))
 
@@ -130,17 +110,15 @@ rules:
   # own, and gives back friction in its place: all the soil's where it holds the ground up for a day, which takes about
   # 0.18 of the weight times the height, and sharply less below that. So less of either strength is never better.
   _undrained: coalesce(asset.friction_angle < undrained_friction, false)
-  _holding_share: >-
-    coalesce(asset.cohesion, 0) / greatest(undrained_cohesion,
-    0.18 * coalesce(asset.unit_weight, unknown_unit_weight) * coalesce(asset.height, unknown_height))
-  _stiff: _holding_share >= 1 AND asset.friction_angle IS NOT NULL AND _needs_soil
+  _holding_cohesion: greatest(undrained_cohesion, 0.18 * coalesce(asset.unit_weight, unknown_unit_weight) * coalesce(asset.height, unknown_height))
+  _stiff: coalesce(asset.cohesion >= _holding_cohesion, false) AND asset.friction_angle IS NOT NULL AND _needs_soil
   _clay_friction: least(_soil_friction, clay_friction, coalesce(_plastic_friction, 60))
   _least_friction:
     cases:
       - {when: _wall, then: "_clay_friction * least(1, 2 * coalesce(asset.cohesion, 0) / undrained_cohesion)"} # it has a wall to hold it up
       - {when: _stiff, then: _clay_friction}
-      - else: 0.8 * _clay_friction * least(1, _holding_share) ** 2
-  _no_strength: coalesce(asset.friction_angle = 0 AND _holding_share = 0, false) # zeros that stand for blanks
+      - else: 0.8 * _clay_friction * least(1, coalesce(asset.cohesion, 0) / _holding_cohesion) ** 2
+  _no_strength: coalesce(asset.friction_angle = 0 AND coalesce(asset.cohesion, 0) = 0, false) # zeros that stand for blanks
   _strength_unknown: asset.friction_angle IS NULL OR _no_strength
   _strength_assumed: _strength_unknown OR (_undrained AND _stiff)
   _wide_scatter: _needs_soil AND (_strength_unknown OR (_strength_assumed AND NOT _wall))
