@@ -168,6 +168,8 @@ def test_a_dask_cluster_gives_the_same_model(trained, run, tiny):
     before = stored(trained)
     with distributed.LocalCluster(
         n_workers=2,
+        processes=False,  # Quicker to start. Over TCP, the work is still serialised.
+        protocol="tcp://",
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,

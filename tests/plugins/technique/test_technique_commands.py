@@ -1,6 +1,7 @@
 """The commands, and the model's place in `rank`, on the example projects."""
 
 import csv
+import shutil
 from pathlib import Path
 
 import pytest
@@ -35,9 +36,14 @@ def untrained(network):
 
 
 @pytest.fixture
-def database(untrained, run):
-    assert run("technique", "train", untrained, "--units", "25").code == 0
-    return untrained
+def database(request, run, tmp_path, tmp_path_factory):
+    """A copy of `untrained` with a map, which is trained once."""
+    kept = tmp_path_factory.getbasetemp() / "technique.duckdb"
+    if not kept.exists():
+        untrained = request.getfixturevalue("untrained")
+        assert run("technique", "train", untrained, "--units", "25").code == 0
+        shutil.copy(untrained, kept)
+    return shutil.copy(kept, tmp_path / "trained.duckdb")
 
 
 def test_training_reports_and_stores(untrained, run):

@@ -11,6 +11,7 @@ import pytest
 
 import geodecide_wall
 from geodecide.api.testing import check_plugin
+from geodecide_wall import training
 from geodecide_wall.assessment import assess
 from geodecide_wall.model import WALL
 from geodecide_wall.sizing import base_width_for
@@ -89,6 +90,14 @@ def test_a_slip_in_the_table_is_reported_not_dropped(run, write, line, message):
     assert result.code == 2 and message in result.err and "102" in result.err
 
 
+@pytest.fixture
+def brief_training(monkeypatch):
+    """Three generations, for tests of what is read and printed. test_study.py tests how well it learns."""
+    minimise = training.minimise
+    monkeypatch.setattr(training, "minimise", lambda *given: minimise(*given[:-1], 3))
+
+
+@pytest.mark.usefixtures("brief_training")
 def test_the_papers_study_prints_every_part_and_draws_every_figure(run, tmp_path):
     result = run("wall", "study", "--repeats", 2, "--plots", tmp_path / "figures")
     assert result.code == 0 and max(map(len, result.out.splitlines())) <= 80
@@ -124,6 +133,7 @@ def test_a_table_gives_the_closed_form_beta_and_says_where_it_extrapolates(run, 
     assert bool(best["design_point_outside_data"]) == outside
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_a_wall_from_the_database_is_studied_as_it_is_ranked(run, network, ranked, tmp_path):
     database = network(
         [{"asset_id": "W1", "asset_type": "gravity_wall", **SIZES, "base_width": 2.4, "water_height": 0}]
@@ -168,6 +178,7 @@ def test_the_plugin_loads_without_numpy_and_assesses_without_scipy():
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_a_tables_other_columns_or_an_option_settle_its_decimal_mark(run, write):
     def study(text, *options):
         return run("wall", "study", "--from", write("runs.csv", text), "--repeats", 1, "--json", *options)
