@@ -109,15 +109,18 @@ class Workspace:
         self.drop(*(name for name in self._named[before:] if name in tables))
 
     @contextmanager
-    def for_another_thread(self) -> Iterator[Self]:
-        """The same tables on a connection of its own. Whatever still runs on it when the block ends is stopped."""
+    def another_thread(self) -> Iterator[tuple[ThreadPoolExecutor, Self]]:
+        """A thread, and the same tables on a connection for its tasks. Those that outlast the block fail."""
         other = copy(self)
-        other.connection, other._named = self.connection.cursor(), []
-        try:
-            yield other
-        finally:
-            other.connection.interrupt()
-            other.connection.close()
+        # A connection cannot be closed while it is busy, so that waits until the thread has ended.
+        with self.connection.cursor() as cursor, ThreadPoolExecutor(1) as thread:
+            with self.connection.cursor() as closed:
+                other.connection, other._named = cursor, []
+            try:
+                yield thread, other
+            finally:
+                other.connection = closed
+                cursor.interrupt()
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()

@@ -38,7 +38,7 @@ def restricted(evaluation: Evaluation, rows: Integers) -> Evaluation:
 def on_another_thread(evaluation: Evaluation) -> Iterator[tuple[ThreadPoolExecutor, Evaluation]]:
     """A thread, and the evaluation that its tasks must use. If the block ends early, they fail at their next query."""
     # Models' printing is sent to stderr while they run. Two threads that each did so could leave it that way.
-    with redirect_stdout(sys.stderr), ThreadPoolExecutor(1) as thread, evaluation.workspace.for_another_thread() as own:
+    with redirect_stdout(sys.stderr), evaluation.workspace.another_thread() as (thread, own):
         yield thread, replace(evaluation, workspace=own)
 
 

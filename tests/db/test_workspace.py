@@ -1,5 +1,7 @@
 """The memory limit holds, and costs no result, on a machine of any size."""
 
+from threading import Event
+
 import duckdb
 import pytest
 
@@ -60,9 +62,22 @@ def test_room_is_left_for_arrays_until_the_block_ends():
 
 def test_another_threads_tables_are_shared_and_not_dropped_as_temporary():
     with Workspace() as first:
-        with first.for_another_thread() as second, first.temporary_tables():
+        with first.another_thread() as (thread, second), first.temporary_tables():
             first.create("passing", "SELECT 1")
-            kept = second.create("kept", "SELECT 2")
+            kept = thread.submit(second.create, "kept", "SELECT 2").result()
         assert first.rows("SELECT table_name FROM duckdb_tables()") == [(kept,)]
-        with pytest.raises(duckdb.ConnectionException):
-            second.run("SELECT 3")
+
+
+def test_another_threads_task_is_stopped_when_the_block_ends():
+    started = Event()
+
+    def endless(own):
+        while True:
+            started.set()
+            own.run("SELECT sum(hash(n)) FROM range(10000000) numbers(n)")
+
+    with Workspace() as first:
+        with first.another_thread() as (thread, second):
+            task = thread.submit(endless, second)
+            started.wait()
+        assert isinstance(task.exception(), duckdb.Error)
