@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 from geodecide.db import sql
-from geodecide.formats.reading.event_details import is_detail
+from geodecide.formats.reading.event_details import ORIGINAL_FAILED_ON, is_detail
 from geodecide.store.database import ASSETS
 from geodecide.store.events import DATE_COLUMNS, EVENT_DAY, EventKind, events
 from geodecide.store.record import Layout, Record
@@ -110,7 +110,8 @@ def _moves(record: Record, differences: Differences) -> tuple[list[ColumnChange]
     for header, number in differences.changed.items():
         name, rows = record.names.get(header, ""), _changed(differences, header)
         is_part_of_new_override = name in OVERRIDE[1:] and record.header(OVERRIDE[0]) in differences.changed
-        if name in EVENT_DAYS or name == "treatment" or is_detail(header) or is_part_of_new_override:
+        is_of_event = name in (*EVENT_DAYS, "treatment") or is_detail(header) or header == ORIGINAL_FAILED_ON
+        if is_of_event or is_part_of_new_override:
             continue
         if role_of(name) == "finding":
             before, after = (severity(name, side, record.types[header]) for side in ("before", "after"))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from geodecide.contract.errors import InputError
 from geodecide.contract.standard import ASSET_ID, ASSET_TYPE, COMPLETED_ON, FAILED_ON, GRADE, INSPECTED_ON, TREATMENT
 from geodecide.db import sql
-from geodecide.formats.reading.event_details import PLACE, detail_names
+from geodecide.formats.reading.event_details import ORIGINAL_FAILED_ON, PLACE, detail_names
 from geodecide.formats.reading.headers import Match, column_option
 from geodecide.formats.reading.table import Table
 from geodecide.formats.wording import listed
@@ -49,7 +49,7 @@ def find_event_rows(table: Table, known: KnownAssets, is_typed: bool) -> EventRo
     signs = [name for name in (COMPLETED_ON.name, FAILED_ON.name) if name in table.matches]
     if not signs:
         return None
-    signs += {TREATMENT.name, f"original {FAILED_ON.name}"} & table.matches.keys()
+    signs += {TREATMENT.name, ORIGINAL_FAILED_ON} & table.matches.keys()
     is_event = f"({' OR '.join(f'{sql.name(name)} IS NOT NULL' for name in signs)})"
     details = {name: kept for name, kept in detail_names(table.matches).items() if not table.matches[name].chosen}
     if INSPECTED_ON.name not in table.matches:

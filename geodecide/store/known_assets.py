@@ -143,9 +143,9 @@ class KnownAssets:
 
     def values(self, column: Column, sql_type: str) -> str:
         """A query of each `asset_id` and `value` that the database or an earlier file has in a column."""
-        return self.numbers({"value": column}, sql_type)
+        return self.columns({"value": column}, sql_type)
 
-    def numbers(self, columns: Mapping[str, Column], sql_type: str = "DOUBLE") -> str:
+    def columns(self, columns: Mapping[str, Column], sql_type: str = "DOUBLE") -> str:
         """The same for several columns, each under its key."""
         nothing = dict.fromkeys(columns, f"NULL::{sql_type}")
         parts = [f"(SELECT '' AS asset_id, {sql.aliased(nothing)} LIMIT 0)"]

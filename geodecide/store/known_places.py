@@ -103,11 +103,11 @@ def _has_positions(table: Table) -> bool:
 
 
 def _positions(known: KnownAssets) -> str:
-    return known.numbers({"x": LONGITUDE, "y": LATITUDE})
+    return known.columns({"x": LONGITUDE, "y": LATITUDE})
 
 
 def _stretches(known: KnownAssets) -> str:
-    return known.numbers({"first": CHAINAGE_START, "last": CHAINAGE_END})
+    return known.columns({"first": CHAINAGE_START, "last": CHAINAGE_END})
 
 
 def check_against_network(table: Table, known: KnownAssets, lists_events: bool) -> None:
@@ -174,7 +174,7 @@ def _require_grid(table: Table, known: KnownAssets) -> None:
     if not table.unplaced_grid or not names.keys() >= {*table.unplaced_grid}:
         return
     x, y = (f"try_cast(new.{names[header]} AS DOUBLE)" for header in table.unplaced_grid)
-    grid = known.numbers({"east": EASTING, "north": NORTHING, "y": LATITUDE})
+    grid = known.columns({"east": EASTING, "north": NORTHING, "y": LATITUDE})
     unplaced = f"{x} + {y} IS NOT NULL{' AND new.latitude IS NULL' * _has_positions(table)}"
     if table.workspace.exists(f"FROM ({grid}) WHERE east + north + y IS NOT NULL") and (
         rows := table.workspace.value(

@@ -8,6 +8,8 @@ from geodecide.formats.text import fold
 POSITION = ("latitude", "longitude", "easting", "northing", "geometry")
 STRETCH = ("chainage", "chainage_start", "chainage_end")
 PLACE = ("name", *POSITION, *STRETCH)
+ORIGINAL_FAILED_ON = f"original {FAILED_ON.name}"
+"""The column that keeps what a file said of a failure that has no exact date."""
 
 _DETAILS = {
     FAILED_ON.name: ("failure", {"cost", "consequence", "length", "height", "angle", *PLACE}),
