@@ -43,9 +43,8 @@ def retrain() -> Anfis:
     friction_angle, crack = (axis.ravel() for axis in grid)
     cohesion = crack / 2 * np.tan(np.radians(45 - friction_angle / 2))
     one, nothing = np.ones_like(crack), np.zeros_like(crack)
-    walls = Walls(
-        one, one, one, one, water_height=nothing, surcharge=nothing, slope_sine=nothing, kh=nothing, centroid_height=one
-    )
+    unloaded = dict.fromkeys(("water_height", "surcharge", "slope_sine", "kh", "earthquake_coefficient"), nothing)
+    walls = Walls(one, one, one, one, centroid_height=one, **unloaded)
     root = np.sqrt(overturning_moment(walls, Soil(cohesion, one, friction_angle)))
     return train_hybrid(np.column_stack([cohesion, friction_angle]), root, "PSO", rules=4, seed=0, generations=100)
 

@@ -29,12 +29,13 @@ class Walls:
     surcharge: Floats
     slope_sine: Floats
     kh: Floats
+    earthquake_coefficient: Floats
     centroid_height: Floats
 
     @classmethod
     def of(cls, batch: Batch) -> "Walls":
         height, base, top = batch["height"], batch["base_width"], top_width(batch)
-        batter = base - top
+        batter, kh = base - top, np.nan_to_num(batch["kh"])
         stem, wedge = (batch["wall_unit_weight"] * height * width for width in (top, batter / 2))  # eq. 11
         return cls(
             height,
@@ -44,7 +45,8 @@ class Walls:
             water_height=np.minimum(batch["water_height"], height),  # The rest spills over the top.
             surcharge=batch["surcharge"],
             slope_sine=np.sin(np.radians(batch["backfill_angle"])),
-            kh=np.nan_to_num(batch["kh"]),
+            kh=kh,
+            earthquake_coefficient=earthquake_coefficient(kh),
             centroid_height=height / 3 * (base + 2 * top) / (base + top),
         )
 
@@ -107,6 +109,20 @@ def active_coefficient(friction_sine: Floats, slope_sine: Floats) -> Floats:
     return np.where(slope_sine > 0, (1 - slope_square) * (cosine - root) / (cosine + root), level)
 
 
+def earthquake_coefficient(kh: Floats) -> Floats:
+    """What an earthquake adds to the active coefficient: Seed and Whitman's 3/4 kh.
+
+    That is a straight line through Mononobe and Okabe's curve for a friction angle of 35 degrees. From a kh of about
+    0.4 the curve rises above it, and is taken in its place.
+    """
+    if not kh.any():
+        return kh
+    friction, tilt = 35 * _RADIANS, np.arctan(kh)
+    spare = np.maximum(friction - tilt, 0)
+    curve = (np.cos(spare) / np.cos(tilt) / (1 + np.sqrt(np.sin(friction) * np.sin(spare) / np.cos(tilt)))) ** 2
+    return np.asarray(np.maximum(0.75 * kh, curve - np.tan(np.pi / 4 - friction / 2) ** 2) * (kh > 0))
+
+
 def _sine(degrees: Floats) -> Floats:
     """By the tangent of the half angle, which numpy computes several times as fast."""
     half = np.tan(degrees * (_RADIANS / 2))
@@ -145,11 +161,11 @@ def thrusts(walls: Walls, soil: Soil) -> dict[str, Thrust]:
 
 
 def _earthquake(walls: Walls, soil: Soil) -> dict[str, Thrust]:
-    """The wall's own inertia, and Seed and Whitman's extra thrust: 3/4 kh more on the coefficient, at 0.6 H.
+    """The wall's own inertia, and the extra thrust of `earthquake_coefficient`, at 0.6 H.
 
     The fill counts at its full weight, since pore water moves with it, and cohesion takes nothing off.
     """
-    fill = 0.75 * walls.kh * walls.height * (soil.unit_weight * walls.height / 2 + walls.surcharge)
+    fill = walls.earthquake_coefficient * walls.height * (soil.unit_weight * walls.height / 2 + walls.surcharge)
     inertia = walls.kh * walls.weight
     return {
         "earthquake on the fill": Thrust(fill, fill * 0.6 * walls.height),

@@ -83,12 +83,13 @@ def test_a_later_ruleset_lies_over_an_earlier_one(network, ranked, write):
 
 def test_exports(network, run, tmp_path):
     database = network(ASSETS)
-    for ending in ("csv", "parquet", "xlsx", "geojson", "json"):
-        paths = [tmp_path / f"{n}.{ending}" for n in range(2)]
-        for path in paths:
-            with geodecide.rank(database, as_of="2026-01-01") as ranking:
-                ranking.write(path)
-        assert paths[0].read_bytes() == paths[1].read_bytes()
+    endings = ("csv", "parquet", "xlsx", "geojson", "json")
+    for turn in range(2):
+        with geodecide.rank(database, as_of="2026-01-01") as ranking:
+            for ending in endings:
+                ranking.write(tmp_path / f"{turn}.{ending}")
+    for ending in endings:
+        assert (tmp_path / f"0.{ending}").read_bytes() == (tmp_path / f"1.{ending}").read_bytes()
     piped = run("rank", database, "--as-of", "2026-01-01", "--top", 1, "-o", "-")
     assert piped.out == (tmp_path / "0.csv").read_bytes().decode()
     assert "placeholders" in piped.err

@@ -137,6 +137,14 @@ def test_an_earthquake_adds_seed_and_whitmans_thrust_and_the_walls_own_inertia(w
     assert slick["wall_mode_seismic"] == 1
 
 
+def test_a_strong_earthquake_adds_the_thrust_of_the_worst_trial_wedge():
+    """Coulomb's wedges behind a smooth wall, in a 35 degree fill, with a sideways force of kh times their weight."""
+    kh, planes = np.array([0, 0.3, 0.45, 0.5, 0.6]), np.radians(np.linspace(0.1, 89.9, 20_000))[:, None]
+    wedges = ((kh + np.tan(planes - np.radians(35))) / np.tan(planes)).max(axis=0)
+    assert mechanics.earthquake_coefficient(kh) == pytest.approx([0, 0.225, *(wedges[2:] - wedges[0])], abs=1e-6)
+    assert (np.diff(mechanics.earthquake_coefficient(np.linspace(0, 1, 101))) > 0).all()
+
+
 def test_no_top_width_is_the_least_safe_section(random_walls):
     batch = random_walls(500)
     known, assumed = assess(batch), assess(batch | {"top_width": np.full(500, float(INPUTS[1].default))})
