@@ -72,7 +72,7 @@ def join_results(table: str, models: Sequence[Model], results: Mapping[str, Resu
 
 def empty_throughout(models: Sequence[Model], results: Mapping[str, Results]) -> dict[str, Step]:
     """A constant for each result that no asset has, such as an answer for earthquakes, so that DuckDB folds it away."""
-    steps = {}
+    steps: dict[str, Step] = {}
     for model in models:
         made = results.get(model.name, Results(""))
         types = {model_key(model.name, part): _STATE[part] for part in {"missing", "outside"} - made.refusals}

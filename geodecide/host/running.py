@@ -1,6 +1,7 @@
 """Running the models over a table of assets, in batches, into tables of results."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
@@ -26,9 +27,8 @@ from geodecide.host.registry import describe
 BATCH_ROWS = 65_536
 # Each query has a fixed cost, so several batches are fetched and stored at once.
 _BATCHES_AT_ONCE = 4
-# While one model computes in numpy, DuckDB can fetch or store another's batch. Two that computed at once would only
-# wait for each other's turn in the interpreter.
-_THREADS = 2
+_PARTS_AHEAD = 2
+# A plugin need not expect two threads at once. Nor would they gain anything, and nor do those of its linear algebra.
 _COMPUTING = Lock()
 
 _ROW = Column("geodecide row")
@@ -84,27 +84,28 @@ def run_models(
     """
     size = workspace.value(f"SELECT count(*) FROM {inputs.table}")
     starts = range(0, size, _BATCHES_AT_ONCE * BATCH_ROWS)
-    done = []
+    parts = [(model, start) for model in models for start in starts]
+    everything = {model.name: Results(workspace.fresh("results")) for model in models}
 
-    def run(name: str, results: Results) -> None:
-        with workspace.connection.cursor() as connection:
-            for model in (model for model in models if model.name == name):
-                for start in starts:
-                    rows = f"rowid >= {start} AND rowid < {start + starts.step}{_having_inputs(inputs, model)}"
-                    rows += f" AND {chosen[name]}" if chosen else ""
-                    positions, eligibility = inputs.eligible_batch(connection, model, rows)
-                    with _COMPUTING, threadpool_limits(1, "blas"):  # its threads would wait for a busy core
-                        answers, failed = _assess(model, eligibility.inputs, int(eligibility.eligible.sum()), results)
-                    _store(connection, model, positions, eligibility, answers, failed, results)
-                    done.append(start)
-                    progress(len(done) / len(models) / len(starts))
+    def fetched(model: Model, start: int) -> tuple[NDArray[Any], Eligibility]:
+        rows = f"rowid >= {start} AND rowid < {start + starts.step}{_having_inputs(inputs, model)}"
+        return inputs.eligible_batch(connection, model, f"{rows} AND {chosen[model.name]}" if chosen else rows)
 
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it gives each of a model's
     # arrays back to the system, and mapping them again takes a fifth of the time.
     np.empty(30_000_000, dtype=np.uint8)
-    everything = {model.name: Results(workspace.fresh("results")) for model in models}
-    with redirect_stdout(sys.stderr), ThreadPoolExecutor(_THREADS) as pool:
-        list(pool.map(run, everything, everything.values()))
+    # While this thread computes in numpy, the other has DuckDB fetch the next parts and store the last.
+    with workspace.connection.cursor() as connection, ThreadPoolExecutor(1) as other:
+        coming, stored = deque(other.submit(fetched, *part) for part in parts[:_PARTS_AHEAD]), []
+        for at, (model, _) in enumerate(parts):
+            (positions, eligibility), results = coming.popleft().result(), everything[model.name]
+            coming += (other.submit(fetched, *part) for part in parts[at + _PARTS_AHEAD :][:1])
+            with _COMPUTING, redirect_stdout(sys.stderr), threadpool_limits(1, "blas"):
+                answers, failed = _assess(model, eligibility.inputs, int(eligibility.eligible.sum()), results)
+            stored.append(other.submit(_store, connection, model, positions, eligibility, answers, failed, results))
+            progress((at + 1) / len(parts))
+        for storing in stored:
+            storing.result()
     return everything
 
 
