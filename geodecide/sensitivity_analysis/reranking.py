@@ -46,11 +46,12 @@ def rerank(
     """
     workspace, trials = ranking.workspace, Trials(ranking.evaluation, [parameter.key for parameter in parameters])
     scenarios, ranked = trials.store(values), f'SELECT "row" FROM {ranking.standings}'
-    leading = f"{ranked} WHERE rank <= {top}"
+    leading, size = f"{ranked} WHERE rank <= {top}", workspace.value(f"SELECT count(*) FROM ({ranked})")
+    if is_large := size * len(values) > MOST_TRIED_PAIRS and not exact:
+        trials = Trials(trials.prepared(ranked), trials.keys)  # once, and not for each stretch of the queue
     leaders = trials.standings(leading, f"FROM {scenarios}")
     bars = workspace.create("bars", f"SELECT scenario, max(standing) AS bar FROM {leaders} GROUP BY 1")
-    size = workspace.value(f"SELECT count(*) FROM ({ranked})")
-    if size * len(values) > MOST_TRIED_PAIRS and not exact:
+    if is_large:
         passed, tried = passing_of_nearest(ranking, trials, parameters, scenarios, bars, top, progress)
     else:
         rivals = passing_of_all(trials, f"{ranked} WHERE rank > {top}", scenarios, bars, progress)
