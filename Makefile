@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -31,7 +31,7 @@ benchmark: $(VENV)/installed
 	$(BIN)/python benchmarks/commands.py
 
 $(BIN)/python:
-	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'geodecide needs Python 3.11 or newer: make PYTHON=python3.11')"
+	@command -v $(PYTHON) >/dev/null || { echo "geodecide needs $(PYTHON). Install it, or give its path: make PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
