@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import field, make_dataclass
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import typer
 
 from geodecide.cli.bundles import with_bundles
 from geodecide.contract.columns import Column
 
-Command: TypeAlias = Callable[..., None]
+type Command = Callable[..., None]
 
 _METAVARS = {"number": "N", "boolean": "yes|no", "date": "DATE"}
 

@@ -1,12 +1,10 @@
 """For a model of how something fails: one answer for wet weather, and another for an earthquake."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from geodecide.contract.columns import Batch
 from geodecide.contract.models import Output
@@ -15,7 +13,7 @@ from geodecide.contract.standard import KH
 if TYPE_CHECKING:
     from geodecide.api.reliability import Floats, Reliability
 
-    Analysis: TypeAlias = Callable[[Batch], tuple[Floats, Reliability]]
+type Analysis = Callable[[Batch], tuple[Floats, Reliability]]
 
 LEAST_BETA = -5.0
 """Failure is then certain to six figures."""

@@ -123,7 +123,7 @@ class AssessedNetwork:
             ).fetchnumpy()
         return np.asarray(found["asset"]), np.asarray(found["day"])
 
-    def given(self, values: Mapping[Column, Array]) -> "AssessedNetwork":
+    def given(self, values: Mapping[Column, Array]) -> AssessedNetwork:
         """The same assets with these values, coded as in a batch, for columns that a ruleset lists under `inputs`."""
         workspace = self._evaluation.workspace
         arrays = workspace.store({column.name: array for column, array in values.items()})

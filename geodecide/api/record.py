@@ -70,7 +70,7 @@ class Record:
         assets = f"SELECT {values} FROM ({self._snapshot.query(wanted.values(), off_list=self._retired)})"
         return self._rows(self._chosen(assets, ASSET_ID.name), columns, ASSET_ID.name, coded, most_choices)
 
-    def only(self, rows: NDArray[np.int64]) -> "Record":
+    def only(self, rows: NDArray[np.int64]) -> Record:
         """The record of the assets at these rows of `assets`."""
         with registered(self._workspace.connection, {"position": rows}) as view:
             chosen = f"SELECT asset_id AS {ID} FROM {self._numbered} WHERE rowid IN (FROM {view})"

@@ -3,15 +3,15 @@
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geodecide.api.console import table
 
-Rows: TypeAlias = NDArray[np.intp]
-Fold: TypeAlias = tuple[Rows, Rows]
+type Rows = NDArray[np.intp]
+type Fold = tuple[Rows, Rows]
 
 
 def folds(labels: NDArray[Any], count: int, seed: int, groups: NDArray[Any] | None = None) -> list[Fold]:
@@ -37,7 +37,7 @@ class Confusion:
     counts: NDArray[Any]
 
     @classmethod
-    def of(cls, truth: NDArray[Any], predicted: NDArray[Any], classes: int) -> "Confusion":
+    def of(cls, truth: NDArray[Any], predicted: NDArray[Any], classes: int) -> Confusion:
         """From labels numbered 0 to `classes` - 1."""
         cells = truth.astype(np.intp) * classes + predicted.astype(np.intp)
         return cls(np.bincount(cells, minlength=classes**2).reshape(classes, classes))

@@ -41,14 +41,14 @@ class Values:
     factors: Numbers
 
     @classmethod
-    def starting(cls, types: int, grades: int, factors: int) -> "Values":
+    def starting(cls, types: int, grades: int, factors: int) -> Values:
         return cls(np.zeros(types + 1), np.zeros((types + 1, grades)), np.zeros(factors))
 
     @property
     def rates(self) -> Numbers:
         return self.level[..., None] + self.steps
 
-    def __getitem__(self, sets: int | slice) -> "Values":
+    def __getitem__(self, sets: int | slice) -> Values:
         return Values(self.level[sets], self.steps[sets], self.factors[sets])
 
 

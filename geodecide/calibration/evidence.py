@@ -43,7 +43,7 @@ class FittedRows:
     rows: str = "counts"
 
     @classmethod
-    def of(cls, observations: Observations, unknowns: Unknowns) -> "FittedRows":
+    def of(cls, observations: Observations, unknowns: Unknowns) -> FittedRows:
         program = unknowns.program
         remedied = program.sql(interface.WORK_COMPLETED)
         own = {

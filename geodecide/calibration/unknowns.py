@@ -39,7 +39,7 @@ class Unknowns:
     """The starting value of each factor that is to be fitted."""
 
     @classmethod
-    def of(cls, program: Program) -> "Unknowns":
+    def of(cls, program: Program) -> Unknowns:
         """Refuses a ruleset that has no place for fitted rates."""
         if not all(map(program.defines, _NEEDED)):
             raise InputError(

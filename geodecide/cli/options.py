@@ -47,7 +47,7 @@ class MethodOptions:
     as_of: AsOf = None
     revision: Revision = None
 
-    def request(self) -> "Request":
+    def request(self) -> Request:
         from geodecide.engine.request import Request
 
         return Request.of(self.ruleset or (), None, pairs("--set", self.settings), self.as_of, self.revision)
@@ -59,7 +59,7 @@ class RankingOptions(MethodOptions):
 
     where: Where = None
 
-    def request(self) -> "Request":
+    def request(self) -> Request:
         return replace(super().request(), where=self.where)
 
 
@@ -72,7 +72,7 @@ def pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:
     return {name.strip(): value.strip() for name, _, value in split}
 
 
-def ranked(context: typer.Context, database: Path, wanted: "Request") -> "Ranking":
+def ranked(context: typer.Context, database: Path, wanted: Request) -> Ranking:
     """Rank, with a progress bar."""
     from geodecide.engine.ranking import rank_network
     from geodecide.views.console import progress

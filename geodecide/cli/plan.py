@@ -86,7 +86,7 @@ class FundingOptions:
     def any_given(self) -> bool:
         return self != FundingOptions()
 
-    def checked(self) -> "PlanOptions":
+    def checked(self) -> PlanOptions:
         """What `make_plan` takes in place of a budget. Raises InputError if the options do not make a plan."""
         from geodecide.planning import PlanOptions
 

@@ -47,7 +47,7 @@ class Comparison(Result):
     top: int
     table: str
     """How each asset moved."""
-    details: "_Details"
+    details: _Details
     remarks: Sequence[str]
 
     @property

@@ -82,7 +82,7 @@ def _read_untouched_csv(workspace: Workspace, path: Path, known: Mapping[str, Ki
             "SELECT count(DISTINCT asset_id) = count(*)"
             f" AND bool_and(coalesce(rank >= 1 AND isfinite(rank + risk), rank IS NULL AND risk IS NULL)) FROM {table}"
         )
-    except (duckdb.Error, UnicodeError):
+    except duckdb.Error, UnicodeError:
         return None
     if not is_sound:
         return None

@@ -1,22 +1,18 @@
 """The declaration of one column: validation, import, `check` and the reference docs all read it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    Array: TypeAlias = NDArray[Any]
-else:
-    Array = Any
+type Kind = Literal["number", "boolean", "date", "category", "text"]
 
-Kind: TypeAlias = Literal["number", "boolean", "date", "category", "text"]
+type Array = NDArray[Any]
 
-Batch: TypeAlias = Mapping[str, Array]
+type Batch = Mapping[str, Array]
 """Columns of equal length, by name.
 
 Every kind but text is float64, with NaN for a missing value: a boolean is 0 or 1, a date is days since

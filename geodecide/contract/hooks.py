@@ -1,7 +1,5 @@
 """The hooks. They only register things; a plugin module implements any of them and sets GEODECIDE_API."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,12 +1,10 @@
 """The declaration of a model: what it needs, what it gives, and the function between the two."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 from geodecide.contract.columns import Batch, Column
 
@@ -15,11 +13,9 @@ if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import NDArray
 
-Role: TypeAlias = Literal[
-    "annual_probability", "conditional_probability", "factor_of_safety", "mode", "concern", "note"
-]
+type Role = Literal["annual_probability", "conditional_probability", "factor_of_safety", "mode", "concern", "note"]
 PROBABILITIES_OF_FAILURE: tuple[Role, ...] = ("annual_probability", "conditional_probability")
-Loading: TypeAlias = Literal["wet_weather", "earthquake"]
+type Loading = Literal["wet_weather", "earthquake"]
 
 
 @dataclass(frozen=True)

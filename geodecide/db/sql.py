@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import TypeAlias
 
 from geodecide.contract.columns import Kind
 
-Value: TypeAlias = float | bool | str | date | None
+type Value = float | bool | str | date | None
 
 TYPES: dict[Kind, str] = {
     "number": "DOUBLE",

@@ -131,11 +131,11 @@ class Evaluation:
         nearest = self.workspace.value(f"SELECT arg_max({identifier}, {likeness}) FROM {self.inputs.table}")
         raise InputError(f"The database has no asset '{asset_id}'.{suggestion(asset_id, [nearest or ''])}")
 
-    def only(self, rows: str) -> "Evaluation":
+    def only(self, rows: str) -> Evaluation:
         """The same evaluation, with a copy of the few rows that meet a condition for its source."""
         return replace(self, source=self.workspace.create("chosen", f"FROM {self.source} WHERE {rows}"))
 
-    def shared_among_threads(self) -> "Evaluation":
+    def shared_among_threads(self) -> Evaluation:
         """The same evaluation with its source in equal parts, for a query that sorts.
 
         DuckDB gives each thread a whole row group, so the threads of a network with few of those would stand idle.

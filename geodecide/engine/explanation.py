@@ -62,7 +62,7 @@ class Explanation:
     opinions: Sequence[Opinion] = ()
     """Only for an asset that is explained alone. Those that give a probability of failure come first."""
 
-    def figures(self) -> list["Figure"]:
+    def figures(self) -> list[Figure]:
         """The drawing of every model that assessed the asset and can draw."""
         drawn = [o.model.plot(o.inputs) for o in self.opinions if o.model.plot and o.inputs is not None]
         if not drawn:

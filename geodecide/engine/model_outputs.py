@@ -92,12 +92,12 @@ class _Answer:
     assumed: str
 
     @property
-    def measured(self) -> "_Answer":
+    def measured(self) -> _Answer:
         """The same answer, NULL where it rests on assumed inputs."""
         return replace(self, value=f"CASE WHEN NOT {self.assumed} THEN {self.value} END")
 
 
-def summaries(models: Sequence[Model], handled: Iterable[str], method: "Method") -> dict[str, Step]:
+def summaries(models: Sequence[Model], handled: Iterable[str], method: Method) -> dict[str, Step]:
     """The steps of `SUMMARIES`. The outputs that the ruleset says it handles itself are left out."""
     skipped = set(handled)
 
@@ -180,7 +180,7 @@ def _missing(models: Sequence[Model]) -> str:
     return sql.joined(new, "; or ")
 
 
-def _rests_on_assumptions(method: "Method", declared: Model) -> str:
+def _rests_on_assumptions(method: Method, declared: Model) -> str:
     """SQL for whether the ruleset or a default filled one of a model's inputs, other than the ruleset's minor ones.
 
     A recorded value that a scenario has changed is still a measured one.

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from os import PathLike, fspath
-from typing import TypeAlias, TypedDict
+from typing import TypedDict
 
 from geodecide.contract.errors import InputError
 from geodecide.formats.documents import LocatedStr
 from geodecide.rules.forms import read_value
 from geodecide.rules.names import AS_OF
 
-Rulesets: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]]
+type Rulesets = str | PathLike[str] | Sequence[str | PathLike[str]]
 """An installed ruleset's name or a file; or several, each laid over those before it."""
 
 DEFAULT_RULESET = "default"
@@ -59,7 +59,7 @@ class Request:
         parameters: Mapping[str, object] | None = None,
         as_of: date | str | None = None,
         revision: int | None = None,
-    ) -> "Request":
+    ) -> Request:
         """Check arguments as a user gives them, and make the request."""
         references = [ruleset] if isinstance(ruleset, str | PathLike) else ruleset
         day = read_date(as_of or date.today(), "--as-of")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from geodecide.db.keys import is_column_key, name_of
 from geodecide.db.steps import upstream
@@ -13,7 +13,7 @@ from geodecide.rules.interface import RISK
 from geodecide.rules.program import chain_key
 from geodecide.rules.syntax import Call, Constant, Name, Node
 
-Operator: TypeAlias = Literal["*", "+", ""]
+type Operator = Literal["*", "+", ""]
 
 _MOST_FACTS = 3
 

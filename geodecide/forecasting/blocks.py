@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from geodecide.forecasting.chain import Integers
 
 MOST_IN_A_BLOCK = 125_000
 _WORTH_TWO_BLOCKS = 30_000
-
-_Found = TypeVar("_Found")
 
 
 def among(evaluation: Evaluation, rows: Integers) -> str:
@@ -42,15 +40,15 @@ def on_another_thread(evaluation: Evaluation) -> Iterator[tuple[ThreadPoolExecut
         yield thread, replace(evaluation, workspace=own)
 
 
-def read_blocks(
-    evaluation: Evaluation, rows: Integers, size: int, read: Callable[[Integers, Evaluation], _Found]
-) -> Iterator[_Found]:
+def read_blocks[Found](
+    evaluation: Evaluation, rows: Integers, size: int, read: Callable[[Integers, Evaluation], Found]
+) -> Iterator[Found]:
     """What `read` finds in each block of at most `size` of these rows. With no rows, there is one empty block.
 
     It is given the block's places in `rows`, by rising row, and their evaluation. The tables that it makes are dropped.
     """
 
-    def in_block(places: Integers, whole: Evaluation) -> _Found:
+    def in_block(places: Integers, whole: Evaluation) -> Found:
         with whole.workspace.temporary_tables():
             return read(places, restricted(whole, rows[places]))
 

@@ -4,15 +4,14 @@ Arrays here have a row for each grade or move, and a column for each asset.
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geodecide.contract.standard import GRADE
 
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
+type Floats = NDArray[np.float64]
+type Integers = NDArray[np.int64]
 
 GRADES = len(GRADE.choices)
 

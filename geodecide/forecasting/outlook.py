@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from geodecide.forecasting.chain import GRADES, Floats, Integers
 
 MEASURES = ("risk", "failures")
 
-AssetYears: TypeAlias = tuple[Floats, Mapping[str, Floats]]
+type AssetYears = tuple[Floats, Mapping[str, Floats]]
 """The chances of the grades (year, asset, grade), and each of `MEASURES` (year, asset)."""
 
 _POOR = slice(3, None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ValidationError
@@ -23,7 +23,7 @@ class LocatedStr(str):
 
     place: str
 
-    def __new__(cls, text: str, place: str = "") -> "LocatedStr":
+    def __new__(cls, text: str, place: str = "") -> LocatedStr:
         word = super().__new__(cls, text)
         word.place = place
         return word
@@ -39,10 +39,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
-S = TypeVar("S", bound=Section)
-
-
-def read_document(path: Path, schema: type[S]) -> S:
+def read_document[S: Section](path: Path, schema: type[S]) -> S:
     """Read and validate a file, reporting every mistake at its line."""
     try:
         # Text copied from a page brings no-break spaces, which YAML does not take for spaces.

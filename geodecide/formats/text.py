@@ -52,7 +52,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def pieces(stream: IO[AnyStr]) -> Iterator[AnyStr]:
+def pieces[AnyStr: (bytes, str)](stream: IO[AnyStr]) -> Iterator[AnyStr]:
     """A text in runs of whole lines, so that it is never all in memory."""
     while piece := stream.read(PIECE) + stream.readline():
         yield piece

@@ -1,7 +1,5 @@
 """Loading plugins, one at a time, so that a broken one costs only itself."""
 
-from __future__ import annotations
-
 import re
 import sys
 from contextlib import redirect_stdout

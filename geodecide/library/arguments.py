@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from os import PathLike
-from typing import TypeAlias
 
-File: TypeAlias = str | PathLike[str]
-Parameters: TypeAlias = Mapping[str, object] | None
+type File = str | PathLike[str]
+type Parameters = Mapping[str, object] | None

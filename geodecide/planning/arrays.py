@@ -1,14 +1,13 @@
 """The kinds of array that the planner works on, with their sums and orders."""
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
-Flags: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Indices = NDArray[np.intp]
+type Flags = NDArray[np.bool_]
 
 
 def stable_order(values: Floats) -> Indices:

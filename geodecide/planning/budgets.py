@@ -108,7 +108,7 @@ def shortfall(planner: Planner, decision: Decision) -> tuple[float, Flags]:
 
     def clears(extra: float) -> bool:
         left, _, fits = with_more(extra)
-        return fits and left.sum() <= staying.sum()
+        return fits and bool(left.sum() <= staying.sum())
 
     least = max((exact_sum(costs) - budgets.sum()) / planner.years, costs.max() - budgets.max())
     low = high = max(math.ceil(least), 1)

@@ -40,7 +40,7 @@ class Bundled:
 
 
 def bundle(
-    problem: YearsProblem, prices: "Prices", choice: Indices, sites: Sites, most_loss: float | None, effort: Effort
+    problem: YearsProblem, prices: Prices, choice: Indices, sites: Sites, most_loss: float | None, effort: Effort
 ) -> Bundled:
     """A choice with fewer schemes that loses at most the share `most_loss` of the benefit; else the same choice."""
     assets = np.flatnonzero(has_jobs(choice))
@@ -75,7 +75,7 @@ def _count_schemes(choice: Indices, sites: Sites) -> int:
     return int(np.count_nonzero(np.bincount(sites.groups(*jobs_in(choice)))))
 
 
-def _forgone_by_year(problem: YearsProblem, prices: "Prices", offer: Indices, year: Indices) -> Floats:
+def _forgone_by_year(problem: YearsProblem, prices: Prices, offer: Indices, year: Indices) -> Floats:
     """(jobs, years): the profit that each job would forgo by a move to each year. Infinite where it may not move."""
     jobs, at = problem.jobs, np.arange(len(offer))
     profit = prices.profit[offer]

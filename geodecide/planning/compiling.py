@@ -1,21 +1,19 @@
 """Loops compiled by numba. Importing this is slow, so a plan imports it only when it has such a loop to run."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
-
-def compiled(function: _Function) -> _Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """The function in machine code, kept on disk between runs where there is a folder to keep it in."""
     try:
-        return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
     except RuntimeError:  # numba found no folder that it may write to
-        return cast(_Function, numba.njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
 
 
-def inlined(function: _Function) -> _Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A small function that is written out in each compiled function that calls it."""
-    return cast(_Function, numba.njit(inline="always")(function))
+    return cast(Function, numba.njit(inline="always")(function))

@@ -42,7 +42,7 @@ class NewIntervals(NamedTuple):
     year: Indices
     interval: Floats
 
-    def only(self, changes: Flags | Indices) -> "NewIntervals":
+    def only(self, changes: Flags | Indices) -> NewIntervals:
         return NewIntervals._make(column[changes] for column in self)
 
 

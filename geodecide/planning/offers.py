@@ -49,7 +49,7 @@ class Terms:
         return wanted
 
     @classmethod
-    def of(cls, values: Mapping[str, Floats], treatments: int) -> "Terms":
+    def of(cls, values: Mapping[str, Floats], treatments: int) -> Terms:
         return cls(*(_side_by_side(values, part, treatments) for part in ("when", "cost", "life")))
 
     @property
@@ -94,7 +94,7 @@ class Offers:
         }
 
     @classmethod
-    def of(cls, program: Program, row: Indices, risk: Floats, values: Mapping[str, Floats]) -> "Offers":
+    def of(cls, program: Program, row: Indices, risk: Floats, values: Mapping[str, Floats]) -> Offers:
         treatments = program.treatments
         mandatory, committed, _, completed = (values[flag.name] == 1 for flag in _FLAGS)
         stated = Terms.of(values, len(treatments))

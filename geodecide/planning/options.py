@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias, TypedDict
+from typing import TypedDict
 
 from geodecide.contract.errors import InputError
 from geodecide.planning.amounts import parse_budget, parse_rate
@@ -10,8 +10,8 @@ from geodecide.planning.amounts import parse_budget, parse_rate
 MAX_YEARS = 30
 _BYTES_AN_ASSET, _BYTES_AN_ASSET_YEAR = 350, 60
 
-Amount: TypeAlias = str | float
-Amounts: TypeAlias = Mapping[str, Amount] | None
+type Amount = str | float
+type Amounts = Mapping[str, Amount] | None
 
 
 class PlanArguments(TypedDict, total=False):
@@ -51,7 +51,7 @@ class PlanOptions:
         discount_rate: Amount | None = None,
         pay_inspections: bool | None = None,
         scheme_loss: Amount | None = None,
-    ) -> "PlanOptions":
+    ) -> PlanOptions:
         """From options as a user gives them. The last of several budgets stands for the years that are left."""
         given = (
             [] if budget is None else [budget] if isinstance(budget, str) or not hasattr(budget, "__len__") else budget

@@ -45,7 +45,7 @@ class OnOffer(NamedTuple):
     """(offers, years): whether it applies at the asset's likely grade with no works."""
     life: Floats
 
-    def only(self, offers: Flags) -> "OnOffer":
+    def only(self, offers: Flags) -> OnOffer:
         return OnOffer._make(column[offers] for column in self)
 
 

@@ -44,7 +44,7 @@ class Coded:
     values: Sequence[Any]
     """In rising order."""
 
-    def only(self, rows: NDArray[np.bool_]) -> "Coded":
+    def only(self, rows: NDArray[np.bool_]) -> Coded:
         """The same column with the other rows blank, and without the values that only they had."""
         codes = self.codes * rows
         used = np.bincount(codes, minlength=len(self.values) + 1)[1:] > 0

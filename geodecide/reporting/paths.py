@@ -15,7 +15,7 @@ class Paths:
     points: NDArray[np.float64]
     """Longitude and latitude, in degrees."""
 
-    def where(self, kept: NDArray[np.bool_]) -> "Paths":
+    def where(self, kept: NDArray[np.bool_]) -> Paths:
         """Only the points for which `kept` is true."""
         return Paths(self.line[kept], self.points[kept])
 

@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from geodecide.engine.ranking import Ranking
 from geodecide.forecasting.blocks import on_another_thread
 
 _MOST_MEMORY, _MOST_ASSETS = 700_000_000, 600_000
-
-_Arguments = ParamSpec("_Arguments")
-_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True)
@@ -23,12 +20,12 @@ class SecondThread:
     _pool: ThreadPoolExecutor
     _waits: bool
 
-    def start(
+    def start[**Arguments, Answer](
         self,
-        task: Callable[Concatenate[Ranking, _Arguments], _Answer],
-        *arguments: _Arguments.args,
-        **keywords: _Arguments.kwargs,
-    ) -> Future[_Answer]:
+        task: Callable[Concatenate[Ranking, Arguments], Answer],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Future[Answer]:
         """Queue a task, which is given the thread's own copy of the ranking and then these arguments."""
         future = self._pool.submit(task, self._ranking, *arguments, **keywords)
         if self._waits:

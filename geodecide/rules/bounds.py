@@ -24,7 +24,7 @@ class Bounds:
     nonzero: bool = False
 
     @classmethod
-    def within(cls, low: float, high: float) -> "Bounds":
+    def within(cls, low: float, high: float) -> Bounds:
         return cls(max(low, -_LARGEST), min(high, _LARGEST))
 
 
@@ -36,7 +36,7 @@ def result_bounds(function: str, arguments: Sequence[Bounds]) -> Bounds | None:
     """The range of a function's result. None where it might not be finite, or where the function is not known here."""
     try:
         result = _RANGES[function](*arguments)
-    except (KeyError, ArithmeticError, ValueError):
+    except KeyError, ArithmeticError, ValueError:
         return None
     return result if math.isfinite(result.low) and math.isfinite(result.high) else None
 

@@ -45,7 +45,7 @@ class Typed:
     bounds: Bounds = field(default_factory=Bounds)
     """Of a number, once it is finite."""
 
-    def as_type(self, wanted: str) -> "Typed":
+    def as_type(self, wanted: str) -> Typed:
         return replace(self, sql=f"NULL::{SQL_TYPES[wanted]}", type=wanted) if self.type == UNKNOWN else self
 
     @property
@@ -72,7 +72,7 @@ class Writer:
 
     key: str
     resolve: Callable[[Name], Typed]
-    questions: Mapping[str, Callable[["Writer", Sequence[Node]], Typed]]
+    questions: Mapping[str, Callable[[Writer, Sequence[Node]], Typed]]
     """The functions that write their own SQL, by name."""
     grade_labels: Mapping[str, str]
     steps: dict[str, Step] = field(default_factory=dict)

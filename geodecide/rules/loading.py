@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from geodecide.contract.errors import InputError, suggestion
 from geodecide.contract.standard import GRADE
@@ -15,8 +14,6 @@ from geodecide.rules.schema import ChainLink, Example, Parameter, RulesetFile, T
 MAX_ANCESTORS = 20
 """In one line of descent."""
 MAX_FILES = 100
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -96,7 +93,7 @@ class Ruleset:
         return dict(zip(GRADE.choices, map(str, labels), strict=True))
 
 
-def _last(stated: Sequence[T | None], otherwise: T) -> T:
+def _last[T](stated: Sequence[T | None], otherwise: T) -> T:
     return next((value for value in reversed(stated) if value is not None), otherwise)
 
 

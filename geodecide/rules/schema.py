@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from geodecide.contract.standard import GRADE
-from geodecide.formats.documents import LocatedStr, S, Section
+from geodecide.formats.documents import LocatedStr, Section
 
 
 class Formula(Section):
@@ -80,7 +80,7 @@ class Rule(Formula):
     export: bool | None = None
     """Whether it is a column of the ranking. By default it is, unless its name starts with an underscore."""
 
-    def inheriting(self, parent: "Rule | None") -> Self:
+    def inheriting(self, parent: Rule | None) -> Self:
         """This rule, with the description and `export` of the one that it replaces, where it has none of its own."""
         return _inheriting(self, parent, ("description", "export"))
 
@@ -107,12 +107,12 @@ class Parameter(Section):
             raise ValueError("give the low end first")
         return ends
 
-    def inheriting(self, parent: "Parameter | None") -> Self:
+    def inheriting(self, parent: Parameter | None) -> Self:
         """This parameter, with the description and limits of the one that it replaces, where it has none."""
         return _inheriting(self, parent, ("description", "limits"))
 
 
-def _inheriting(entry: S, parent: Section | None, fields: tuple[str, ...]) -> S:
+def _inheriting[S: Section](entry: S, parent: Section | None, fields: tuple[str, ...]) -> S:
     if parent is None:
         return entry
     return entry.model_copy(update={name: getattr(parent, name) for name in fields if getattr(entry, name) is None})

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from string import Formatter
-from typing import Any, TypeAlias
+from typing import Any
 
 import duckdb
 
@@ -41,10 +41,10 @@ class Name:
 @dataclass(frozen=True)
 class Call:
     function: str
-    arguments: tuple["Node", ...]
+    arguments: tuple[Node, ...]
 
 
-Node: TypeAlias = Constant | Name | Call
+type Node = Constant | Name | Call
 
 _OPERATORS = {
     "COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "<>", "COMPARE_LESSTHAN": "<", "COMPARE_GREATERTHAN": ">",

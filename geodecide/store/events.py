@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from geodecide.db import sql
 from geodecide.db.keys import FAILURES_KEY, WORKS_KEY, found_key, name_of, since_key
@@ -13,7 +13,7 @@ from geodecide.store.roles import role_of, severity
 from geodecide.store.scope import Scope
 from geodecide.store.sources import CLEARED, COMPLETED, EVENT_DAYS, ID, INSPECTED, LINE, SOURCE, day_of
 
-EventKind: TypeAlias = Literal["inspections", "works", "failures"]
+type EventKind = Literal["inspections", "works", "failures"]
 
 DATE_COLUMNS: dict[EventKind, str] = {"inspections": "inspected_on", "works": "completed_on", "failures": "failed_on"}
 

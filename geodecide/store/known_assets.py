@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from geodecide.contract.columns import Column
 from geodecide.contract.errors import InputError, suggestion
@@ -18,7 +18,7 @@ from geodecide.store.register import Register
 from geodecide.store.sources import LINE, id_text
 from geodecide.store.today import stored_id
 
-SimilarIds: TypeAlias = Literal["same", "different"]
+type SimilarIds = Literal["same", "different"]
 
 _MOST_SHOWN = 5
 
@@ -36,7 +36,7 @@ class KnownAssets:
         return self.record.workspace
 
     @classmethod
-    def of(cls, record: Record) -> "KnownAssets":
+    def of(cls, record: Record) -> KnownAssets:
         workspace, query = record.workspace, "SELECT '' AS asset_id, '' AS asset_type LIMIT 0"
         if database.has_table(workspace, database.ASSETS):
             identifier = id_text(sql.name(record.id_header), workspace.types(database.ASSETS)[record.id_header])

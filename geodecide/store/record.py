@@ -128,10 +128,10 @@ class Record:
         """Whether any row was given by hand, with `record` or with SQL."""
         return any(source.kind != "file" for source in self.sources)
 
-    def at(self, revision: int) -> "Record":
+    def at(self, revision: int) -> Record:
         return replace(self, revisions=[r for r in self.revisions if r.number <= revision])
 
-    def including(self, *added: Revision | Source) -> "Record":
+    def including(self, *added: Revision | Source) -> Record:
         """The record with further revisions and sources."""
         revisions = [*self.revisions, *(item for item in added if isinstance(item, Revision))]
         sources = [*self.all_sources, *(item for item in added if isinstance(item, Source))]

@@ -34,7 +34,7 @@ class Register:
     @classmethod
     def open(
         cls, workspace: Workspace, path: Path, declared: Iterable[Column], types: Mapping[str, str] | None = None
-    ) -> "Register":
+    ) -> Register:
         """`types` gives the headers and their SQL types, where they are not those that `assets` has now."""
         types, vocabulary = types or workspace.types(ASSETS), Vocabulary(declared)
         matches = _declared(path, types, vocabulary)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from geodecide.db.workspace import Workspace
 from geodecide.store import database
 
-RevisionKind: TypeAlias = Literal["start", "import", "record", "correction", "training", "undo"]
+type RevisionKind = Literal["start", "import", "record", "correction", "training", "undo"]
 
 
 @dataclass(frozen=True)

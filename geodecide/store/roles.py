@@ -1,11 +1,11 @@
 """How each column's values behave in time. The role decides which of a row's dates a value takes, and what is
 known of it on an earlier day."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from geodecide.contract.standard import DRAINAGE, GRADE
 
-Role: TypeAlias = Literal["finding", "work", "failure", "override", "commitment", "lasting", "other"]
+type Role = Literal["finding", "work", "failure", "override", "commitment", "lasting", "other"]
 
 COMMITTED = "committed"
 OVERRIDE = ("override_priority", "override_reason", "override_by", "override_until")

@@ -8,14 +8,14 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from geodecide.db import sql
 from geodecide.db.workspace import Workspace
 from geodecide.store import database
 from geodecide.store.roles import Role, role_of
 
-SourceKind: TypeAlias = Literal["file", "record", "sql"]
+type SourceKind = Literal["file", "record", "sql"]
 
 ID = '"geodecide id"'
 SOURCE = '"geodecide source"'

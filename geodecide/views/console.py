@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeAlias
 
 from rich import box
 from rich.cells import cell_len
@@ -16,7 +15,7 @@ from rich.text import Text
 from geodecide.views import sections
 from geodecide.views.sections import Block, Section, Tone, are_figures
 
-Cell: TypeAlias = str | Text
+type Cell = str | Text
 
 _NARROWEST = 11  # characters, with padding, for a column that wraps
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -7,9 +7,9 @@ Numbers are already text here, rounded by `formats.wording`, so both show the sa
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Tone: TypeAlias = Literal["plain", "note", "hint", "caveat", "alert"]
+type Tone = Literal["plain", "note", "hint", "caveat", "alert"]
 """A `note` is small print. A `hint` names an option to type next, and only the terminal shows it.
 A `caveat` limits the result, and an `alert` needs action."""
 
@@ -37,7 +37,7 @@ class Bar:
     label: str = ""
 
 
-Cell: TypeAlias = str | Bar
+type Cell = str | Bar
 
 
 @dataclass(frozen=True)
@@ -118,10 +118,10 @@ class Section:
     """Blocks under a heading, which may be empty. A section may hold other sections."""
 
     title: str
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
 
 
-Block: TypeAlias = Sentence | Figures | Table | Chart | Section
+type Block = Sentence | Figures | Table | Chart | Section
 
 
 def are_figures(cells: Iterable[Cell]) -> bool:

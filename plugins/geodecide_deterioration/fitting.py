@@ -48,11 +48,11 @@ class Transitions:
     ordinary: Floats | None = None
     """Coefficients that are already settled. Those being fitted then add to them, for moves out of `start` only."""
 
-    def take(self, rows: NDArray[Any] | slice) -> "Transitions":
+    def take(self, rows: NDArray[Any] | slice) -> Transitions:
         arrays = ("start", "end", "years", "terms", "weights")
         return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
 
-    def pooled(self) -> "Transitions":
+    def pooled(self) -> Transitions:
         """The same, with identical intervals as one, where the first of them show that many are identical."""
         leading = self.take(slice(_TRIED_FOR_POOLING))._fingerprints()
         if len(np.unique(leading)) >= len(leading) / 2:
@@ -71,15 +71,15 @@ class Transitions:
         return mixed
 
     @cached_property
-    def sample(self) -> "Transitions":
+    def sample(self) -> Transitions:
         return self.sampled(_SAMPLED_OF_EACH_CHANGE)
 
-    def sampled(self, of_each_change: int) -> "Transitions":
+    def sampled(self, of_each_change: int) -> Transitions:
         """All of the rarer changes of grade and about so many of each common one, weighted to stand for all."""
         rows, weights = sampled_rows(self.start, self.end, of_each_change)
         return self if len(rows) == len(self.start) else replace(self.take(rows), weights=self.weights[rows] * weights)
 
-    def scores(self, coefficients: Floats) -> Iterator[tuple["Transitions", Floats, Floats]]:
+    def scores(self, coefficients: Floats) -> Iterator[tuple[Transitions, Floats, Floats]]:
         """For each chunk: the chunk, each interval's chance, and its derivatives by the logarithms of the rates."""
         for first in range(0, len(self.start), _CHUNK):
             chunk = self.take(slice(first, first + _CHUNK))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from geodecide_deterioration import columns as roles
 from geodecide_deterioration.findings import dated_facts
 from geodecide_deterioration.hindsight import RESULTS_OF_WEAR, Lives, is_finer_score
 
-Positions: TypeAlias = NDArray[np.int64]
+type Positions = NDArray[np.int64]
 
 MOST_ROWS = 2_500_000
 """Of assets and inspections together. It bounds the memory and time that training takes."""
@@ -36,18 +36,18 @@ class Events:
     value: Floats
 
     @classmethod
-    def of(cls, rows: Rows, name: str) -> "Events":
+    def of(cls, rows: Rows, name: str) -> Events:
         return cls(rows.values[ASSET.name], rows.values[DAY.name], rows.values[name])
 
-    def take(self, rows: NDArray[Any] | slice) -> "Events":
+    def take(self, rows: NDArray[Any] | slice) -> Events:
         return Events(self.asset[rows], self.day[rows], self.value[rows])
 
-    def count_to(self, others: "Events") -> Positions:
+    def count_to(self, others: Events) -> Positions:
         """For each of the others, how many of these events sort no later than its asset and day."""
         wanted = others.asset * _DAYS + others.day
         return np.searchsorted(self.asset * _DAYS + self.day, wanted, side="right")
 
-    def latest(self, values: Floats, others: "Events") -> Floats:
+    def latest(self, values: Floats, others: Events) -> Floats:
         """For each of the others, the value at its asset's last event up to its day; NaN if there was none."""
         position = self.count_to(others)
         return np.where(

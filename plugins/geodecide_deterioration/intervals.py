@@ -38,7 +38,7 @@ def intervals_to(history: History, last_day: float) -> Intervals:
     if worked.sum() > len(first) / 2:
         improvable, improved = starts.value > 0, ends.value < starts.value
         unworked = improvable & ~worked
-        most = max(_RARELY_IMPROVES, 1.5 * improved[unworked].sum() / max(unworked.sum(), _LEAST_TO_JUDGE))
+        most = max(_RARELY_IMPROVES, 1.5 * int(improved[unworked].sum()) / max(int(unworked.sum()), _LEAST_TO_JUDGE))
         for code in np.unique(works.value[works.value >= 0]).astype(int):
             treated = spanning(works.take(works.value == code)) & improvable
             if treated.sum() >= max(_LEAST_TO_JUDGE, improvable.sum() / 10) and improved[treated].mean() <= most:

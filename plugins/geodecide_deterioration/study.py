@@ -124,7 +124,7 @@ class Study:
     share_of_assets: float = 1.0
     """Below 1 where a very large record was sampled. Every count is then of the sample."""
 
-    def of_types(self, names: Sequence[str]) -> "Study":
+    def of_types(self, names: Sequence[str]) -> Study:
         """The same for only these asset types. The back-test is still of them all."""
         known = [one.asset_type for one in self.types]
         wanted = ["_".join(name.lower().replace("-", " ").split()) for name in names]

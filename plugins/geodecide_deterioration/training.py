@@ -64,7 +64,7 @@ def train(
         last_inspection=iso_date(last_day),
         grade_labels=given.grade_labels,
         types=studies,
-        unlearnt_types=[history.types[code] for code in np.setdiff1d(history.type_of, type_of)],
+        unlearnt_types=[history.types[code] for code in np.setdiff1d(history.type_of, type_of).tolist()],
         with_works=intervals.with_works,
         routine_works=intervals.routine,
         left_out=history.left_out,

@@ -7,17 +7,17 @@ levels are put in order of the mean grade of their assets.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geodecide.api import Batch, Column
 
-Codes: TypeAlias = NDArray[np.uint8]
+type Codes = NDArray[np.uint8]
 """Shaped (features, assets)."""
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Labels: TypeAlias = NDArray[np.intp]
+type Floats = NDArray[np.floating[Any]]
+type Labels = NDArray[np.intp]
 
 GAP = 0
 MOST_CODES = 255

@@ -42,13 +42,13 @@ class Examples:
     labels: Labels
     classes: int
 
-    def rows(self, rows: Labels) -> "Examples":
+    def rows(self, rows: Labels) -> Examples:
         return replace(self, codes=self.codes.take(rows, axis=1), labels=self.labels[rows])
 
-    def columns(self, columns: Sequence[int]) -> "Examples":
+    def columns(self, columns: Sequence[int]) -> Examples:
         return replace(self, features=[self.features[at] for at in columns], codes=self.codes[list(columns)])
 
-    def plus(self, other: "Examples") -> "Examples":
+    def plus(self, other: Examples) -> Examples:
         return replace(self, codes=np.hstack([self.codes, other.codes]), labels=np.hstack([self.labels, other.labels]))
 
     @property

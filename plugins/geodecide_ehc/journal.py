@@ -28,7 +28,7 @@ class Journal:
         for line in lines if self._started else ():
             try:
                 self.results.update(json.loads(line))
-            except (ValueError, TypeError):  # cut short by the interruption: it will be worked out again
+            except ValueError, TypeError:  # cut short by the interruption: it will be worked out again
                 continue
 
     def record(self, results: Mapping[str, Any]) -> None:

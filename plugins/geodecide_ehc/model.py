@@ -1,7 +1,5 @@
 """The declaration of `ehc`, and how a stored state becomes the model for one asset type."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -44,7 +44,7 @@ class Perceptron:
             inputs = centred_logistic(product(layer[:, :-1], inputs) + layer[:, -1:])
         return product(self.layers[-1][:, :-1], inputs) + self.layers[-1][:, -1:]
 
-    def keeping(self, inputs: NDArray[Any]) -> "Perceptron":
+    def keeping(self, inputs: NDArray[Any]) -> Perceptron:
         """The same network with only the inputs that a mask picks."""
         return Perceptron((self.layers[0][:, np.append(inputs, True)], *self.layers[1:]))
 

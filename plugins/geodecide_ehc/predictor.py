@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from geodecide_ehc.features import GAP, Codes, Feature, Floats, Labels, encode, 
 from geodecide_ehc.perceptron import Perceptron, ordered_product, probabilities
 from geodecide_ehc.trees import Forest
 
-Scorer: TypeAlias = Perceptron | Forest
+type Scorer = Perceptron | Forest
 
 FORMAT = 1
 """Of the stored state. It must rise with any change to what the stored numbers mean."""
@@ -81,7 +80,7 @@ class Predictor:
         return State(facts, arrays | dict(zip(_LAYERS, self.scorer.layers, strict=False)))
 
     @classmethod
-    def from_state(cls, state: State) -> "Predictor":
+    def from_state(cls, state: State) -> Predictor:
         require_format(state)
         arrays = state.arrays
         scorer: Scorer

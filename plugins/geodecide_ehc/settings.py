@@ -1,14 +1,14 @@
 """How hard to search, and over what. Imports nothing heavy, since the commands' help reads it."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 MODEL_NAME = "ehc"
 
-Sampling: TypeAlias = Literal["none", "smote", "over"]
-Learner: TypeAlias = Literal["network", "trees"]
-SAMPLINGS: tuple[Sampling, ...] = get_args(Sampling)
-LEARNERS: tuple[Learner, ...] = get_args(Learner)
+type Sampling = Literal["none", "smote", "over"]
+type Learner = Literal["network", "trees"]
+SAMPLINGS: tuple[Sampling, ...] = get_args(Sampling.__value__)
+LEARNERS: tuple[Learner, ...] = get_args(Learner.__value__)
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class Study:
     def subset(self) -> Subset:
         return self.search.subsets[self.chosen]
 
-    def relabelled(self, labels: Mapping[str, str]) -> "Study":
+    def relabelled(self, labels: Mapping[str, str]) -> Study:
         """The same study, with each grade's letter replaced by its label."""
 
         def named(grades: str) -> str:
@@ -124,7 +124,7 @@ class Study:
         return {COMPARISON_KEY if name == "comparison" else name: value for name, value in asdict(self).items()}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Study":
+    def from_json(cls, stored: Mapping[str, Any]) -> Study:
         return TypeAdapter(cls).validate_python({**stored, "comparison": stored[COMPARISON_KEY]})
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 from geodecide.api import InputError
 from geodecide.api.network import Rows, asset_types, read_assets
@@ -17,7 +16,7 @@ from geodecide_ehc.settings import Learner, Sampling, Settings
 from geodecide_ehc.study import Study, find_type, store, stored_studies
 from geodecide_ehc.workers import Workers
 
-Progress: TypeAlias = Callable[[str], AbstractContextManager[Callable[[float], None]]]
+type Progress = Callable[[str], AbstractContextManager[Callable[[float], None]]]
 
 
 def _no_progress(description: str) -> AbstractContextManager[Callable[[float], None]]:

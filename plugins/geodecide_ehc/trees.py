@@ -9,16 +9,15 @@ a table of the sums of those trees' leaves.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geodecide_ehc.features import Codes, Floats
 
-Bits: TypeAlias = NDArray[np.uint16]
+type Bits = NDArray[np.uint16]
 """A set of assets, sixteen to a word."""
-Split: TypeAlias = list[int]
+type Split = list[int]
 
 _WORD = 16
 _MOST_DIGITS = 15  # in one index: three trees of the usual size

@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import ThreadpoolController
 
 from geodecide.api import InputError
-
-Result = TypeVar("Result")
 
 _CLUSTER_TIMEOUT = 10  # seconds
 
@@ -21,7 +19,7 @@ class Workers:
     parallel: Parallel
     count: int
 
-    def map(self, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
+    def map[Result](self, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
         """The function's result for each task's arguments, in order, as they become ready."""
         yield from self.parallel(delayed(_on_one_thread)(function, *task) for task in tasks)
 
@@ -62,7 +60,7 @@ def _cluster(address: str) -> Iterator[None]:
         yield
 
 
-def _on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+def _on_one_thread[Result](function: Callable[..., Result], *arguments: Any) -> Result:
     """Threads gain nothing on matrices this small, and their number would change the last digits."""
     with _thread_pools().limit(limits=1):
         return function(*arguments)

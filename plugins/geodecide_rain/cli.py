@@ -106,7 +106,7 @@ def watch(
         raise typer.Exit(1)
 
 
-def _write(result: "Watch", exports: list[Export], plot: Path | None) -> None:
+def _write(result: Watch, exports: list[Export], plot: Path | None) -> None:
     from geodecide.api.exports import export_arrays
 
     if plot:

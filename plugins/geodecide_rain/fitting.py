@@ -35,7 +35,7 @@ class Failures:
     def __len__(self) -> int:
         return len(self.row)
 
-    def only(self, chosen: Flags) -> "Failures":
+    def only(self, chosen: Flags) -> Failures:
         return Failures(self.row[chosen], self.gauge[chosen], self.month[chosen], self.dry_weight[chosen])
 
 

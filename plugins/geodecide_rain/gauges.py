@@ -4,16 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from geodecide.api import InputError
 
-Floats: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
-Indices: TypeAlias = NDArray[np.intp]
+type Floats = NDArray[np.float64]
+type Flags = NDArray[np.bool_]
+type Indices = NDArray[np.intp]
 
 DAYS_A_YEAR = 365.25
 EARTH_RADIUS = 6371.0  # km

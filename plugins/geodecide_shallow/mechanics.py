@@ -36,7 +36,7 @@ class Slabs:
     by_water: Floats
 
     @classmethod
-    def of(cls, inputs: Batch) -> "Slabs":
+    def of(cls, inputs: Batch) -> Slabs:
         kh, gradient = inputs["kh"], np.tan(inputs["angle"] * _RADIANS)
         base, ends = 1 / slip_depth(inputs), 4 / inputs["height"]
         # At a fixed vertical depth a slab thins as the face steepens, so that past 45 degrees (less, if
@@ -60,7 +60,7 @@ class Slabs:
         gradient[2] = -(gradient[3] * soil[3] + cohesive) * lightness
         return cohesive + pressing * tan_phi, gradient
 
-    def _terms(self, soil: Floats, rows: Indices) -> "_Terms":
+    def _terms(self, soil: Floats, rows: Indices) -> _Terms:
         # A far tail of a normal distribution is held to what a soil can be.
         lightness, tan_phi = 1 / np.maximum(soil[2], 1), np.tan(soil[1].clip(0, _ROUGHEST) * _RADIANS)
         by_cohesion, dry, by_water = (term.take(rows).astype(soil.dtype, copy=False) for term in vars(self).values())

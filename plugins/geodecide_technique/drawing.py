@@ -1,7 +1,5 @@
 """The paper's Figures 4 and 5: component planes, the U-matrix and the class map, with a site on them."""
 
-from __future__ import annotations
-
 from textwrap import fill
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The declaration of the `technique` model. Everything heavy is imported when it is first used."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path

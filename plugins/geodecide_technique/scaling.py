@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geodecide.api import Batch, Column
 
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
+type Floats = NDArray[np.float64]
+type Indices = NDArray[np.intp]
 
 # The mean square difference of two numbers spread evenly over 0 to 1.
 _ORDINARY_SQUARE = 1 / 6
@@ -46,7 +45,7 @@ class Scaling:
     high: Floats
 
     @classmethod
-    def of(cls, factors: tuple[Column, ...], sites: Floats) -> "Scaling":
+    def of(cls, factors: tuple[Column, ...], sites: Floats) -> Scaling:
         return cls(factors, np.nan_to_num(np.fmin.reduce(sites)), np.nan_to_num(np.fmax.reduce(sites)))
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from geodecide_technique.factors import FACTORS, MODEL, SCREENING_INPUTS, SITE_T
 from geodecide_technique.model import TECHNIQUE
 from geodecide_technique.trained_map import TrainedMap, from_state
 
-Value: TypeAlias = float | str | bool | None
+type Value = float | str | bool | None
 
 _COLUMNS = {column.name: column.optional() for column in (*FACTORS, *SCREENING_INPUTS)}
 

@@ -1,7 +1,7 @@
 """What the wall model reads and gives."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from geodecide.api import Column, Output, standard
 from geodecide.api.loadings import describe_safety, seismic_outputs
@@ -20,7 +20,7 @@ ASSUMED_BEARING_COV = 0.25
 # The same code's target for an existing structure whose failure would have moderate consequences.
 TARGET_BETA = 3.3
 
-Training: TypeAlias = Literal["hybrid", "paper"]
+type Training = Literal["hybrid", "paper"]
 STUDY_REPEATS = 5
 
 TOP_WIDTH = Column("top_width", "Width of the wall's top", unit="m", minimum=0, maximum=50)

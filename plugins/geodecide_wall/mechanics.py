@@ -33,7 +33,7 @@ class Walls:
     centroid_height: Floats
 
     @classmethod
-    def of(cls, batch: Batch) -> "Walls":
+    def of(cls, batch: Batch) -> Walls:
         height, base, top = batch["height"], batch["base_width"], top_width(batch)
         batter, kh = base - top, np.nan_to_num(batch["kh"])
         stem, wedge = (batch["wall_unit_weight"] * height * width for width in (top, batter / 2))  # eq. 11
@@ -50,7 +50,7 @@ class Walls:
             centroid_height=height / 3 * (base + 2 * top) / (base + top),
         )
 
-    def take(self, rows: Indices) -> "Walls":
+    def take(self, rows: Indices) -> Walls:
         return Walls(*(field.take(rows) for field in vars(self).values()))
 
     @property
@@ -74,7 +74,7 @@ class Soil(NamedTuple):
     friction_angle: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Soil":
+    def of(cls, values: Floats) -> Soil:
         """From the first three random variables, less the impossible values in their far tails."""
         return cls(np.maximum(values[0], 0), np.maximum(values[1], 0.1), values[2].clip(0, 85))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from geodecide_wall import mechanics
 from geodecide_wall.columns import ASSUMED_BASE_FRICTION_LIMIT, ASSUMED_BEARING_COV
 from geodecide_wall.mechanics import Soil, Walls
 
-Balance: TypeAlias = Callable[[Floats, Indices], tuple[Floats, Floats]]
+type Balance = Callable[[Floats, Indices], tuple[Floats, Floats]]
 """Resistance and load, from the variables' values (k, m) and the row of each column's wall (m,)."""
 
 
@@ -29,7 +28,7 @@ class Mode:
         resistance, load = self.balance(values, rows)
         return np.asarray(np.sqrt(resistance) - np.sqrt(load))
 
-    def take(self, chosen: Indices) -> "Mode":
+    def take(self, chosen: Indices) -> Mode:
         return replace(
             self, variables=self.variables.take(chosen), balance=lambda x, rows: self.balance(x, chosen[rows])
         )

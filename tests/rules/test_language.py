@@ -78,7 +78,7 @@ def random_expression(rng, depth, asset):
         return text, y if x is None else x
     try:
         value = None if None in (x, y) else float(function(x, y))
-    except (ZeroDivisionError, ValueError):
+    except ZeroDivisionError, ValueError:
         value = None
     return text, value if value is not None and math.isfinite(value) else None
 

@@ -34,12 +34,12 @@ class Reliability:
         """The likeliest values at which g = 0."""
         return self.variables.at(self.standard_point)
 
-    def take(self, rows: Indices) -> "Reliability":
+    def take(self, rows: Indices) -> Reliability:
         """A copy of the answers to some of the problems."""
         beta, importance, point, converged = (answer.take(rows, axis=-1) for answer in self._answers)
         return Reliability(beta, importance, point, converged, self.variables.take(rows))
 
-    def put(self, rows: Indices, other: "Reliability") -> None:
+    def put(self, rows: Indices, other: Reliability) -> None:
         """Replace the answers at `rows` with those of another search of the same problems."""
         for kept, new in zip(self._answers, other._answers, strict=True):
             kept[..., rows] = new

@@ -45,7 +45,7 @@ class _Problems:
     hints: Hints
     tolerance: float = 0.01
 
-    def take(self, chosen: Indices) -> "_Problems":
+    def take(self, chosen: Indices) -> _Problems:
         return replace(
             self,
             limit_state=lambda x, rows: self.limit_state(x, chosen.take(rows)),

@@ -4,19 +4,19 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geodecide.api.reliability.variables import Floats, Indices, values_at
 
-LimitState: TypeAlias = Callable[[Floats, Indices], tuple[Floats, Floats]]
+type LimitState = Callable[[Floats, Indices], tuple[Floats, Floats]]
 """From values x (k, m) and the problem that each column belongs to (m,), which may repeat, to the margin
 g (m,) and dg/dx (k, m). Failure is g < 0. It must take any x within BETA_CAP standard deviations, so
 clip a normal variable that cannot be negative. The nearer g is to linear, the fewer calls are made."""
 
-Margin: TypeAlias = Callable[[Floats, Indices], Floats]
+type Margin = Callable[[Floats, Indices], Floats]
 """A limit state without its gradient."""
 
 BETA_CAP = 8.0
@@ -51,10 +51,10 @@ class _Tangent:
     step: Floats
     """From u to the plane's nearest point to the origin, or to the cap if that is nearer."""
 
-    def take(self, index: Indices) -> "_Tangent":
+    def take(self, index: Indices) -> _Tangent:
         return _Tangent(*(field.take(index, axis=-1) for field in vars(self).values()))
 
-    def put(self, index: Indices, other: "_Tangent") -> None:
+    def put(self, index: Indices, other: _Tangent) -> None:
         for field, new in zip(vars(self).values(), vars(other).values(), strict=True):
             field[..., index] = new
 
@@ -67,7 +67,7 @@ class _Rival:
     alpha: Floats
     beta: Floats
 
-    def take(self, index: Indices) -> "_Rival":
+    def take(self, index: Indices) -> _Rival:
         return _Rival(self.u.take(index, axis=1), self.alpha.take(index, axis=1), self.beta[index])
 
     def steer(self, kept: _Tangent, dropped: _Tangent, refused: NDArray[np.bool_], radius: Floats) -> Floats:

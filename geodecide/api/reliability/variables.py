@@ -1,18 +1,16 @@
 """Normal and lognormal variables, and the way to them from standard normal space."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Indices = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
 
 _CDF_RANGE = (-39, 9)  # beyond it, a double holds only 0 or 1
 _CDF_STEP = 1 / 128

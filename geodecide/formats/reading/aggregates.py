@@ -1,17 +1,15 @@
 """Asking the same of each column of a table, in a time that grows only in proportion to the columns."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from geodecide.db.workspace import Workspace
-
-Key = TypeVar("Key")
 
 # The time and memory that DuckDB needs to plan a query grow with the square of its aggregates.
 _MOST_IN_A_QUERY = 50
 
 
-def aggregate(workspace: Workspace, source: str, expressions: Mapping[Key, str]) -> dict[Key, Any]:
+def aggregate[Key](workspace: Workspace, source: str, expressions: Mapping[Key, str]) -> dict[Key, Any]:
     """The value of each aggregate expression over `source`, which is what would follow FROM."""
     every = list(expressions.values())
     values: list[Any] = []
@@ -20,7 +18,7 @@ def aggregate(workspace: Workspace, source: str, expressions: Mapping[Key, str])
     return dict(zip(expressions, values, strict=True))
 
 
-def met_by_any_row(workspace: Workspace, source: str, conditions: Mapping[Key, str]) -> list[Key]:
+def met_by_any_row[Key](workspace: Workspace, source: str, conditions: Mapping[Key, str]) -> list[Key]:
     """The keys of the conditions that at least one row meets."""
     found = aggregate(workspace, source, {key: f"bool_or({condition})" for key, condition in conditions.items()})
     return [key for key, is_met in found.items() if is_met]

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypedDict
 
-DecimalMark: TypeAlias = Literal["point", "comma"]
-DateOrder: TypeAlias = Literal["day-first", "month-first", "year-first"]
-RatioOrder: TypeAlias = Literal["v:h", "h:v"]
-ChainageStyle: TypeAlias = Literal["m", "km", "ft", "miles", "miles.yards", "miles.chains"]
-Coordinates: TypeAlias = Literal["as-given", "swapped"]
+type DecimalMark = Literal["point", "comma"]
+type DateOrder = Literal["day-first", "month-first", "year-first"]
+type RatioOrder = Literal["v:h", "h:v"]
+type ChainageStyle = Literal["m", "km", "ft", "miles", "miles.yards", "miles.chains"]
+type Coordinates = Literal["as-given", "swapped"]
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,15 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
 from geodecide.contract.errors import InputError
 from geodecide.formats.reading.cells import MAX_FILE_BYTES
 
-Position: TypeAlias = tuple[int, int]
+type Position = tuple[int, int]
 """A row and a column, both counted from 0."""
-Range: TypeAlias = tuple[Position, Position]
+type Range = tuple[Position, Position]
 
 _BUILT_IN_PERCENTAGES = ("9", "10")
 _DIGIT = "\0"

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -28,9 +28,9 @@ _NUMBERED = "_numbered"
 NO_SHAPE = b"?"
 """In place of the WKB of a geometry that was given, but cannot be read."""
 
-Line: TypeAlias = tuple[int, list[str]]
+type Line = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
-Origin: TypeAlias = Literal["text", "semicolons", "mixed"]
+type Origin = Literal["text", "semicolons", "mixed"]
 """Where cells came from. Semicolons hint at decimal commas. A workbook or JSON mixes text with true numbers,
 which say nothing of the marks in the text beside them."""
 

@@ -1,7 +1,5 @@
 """Which coordinate system a file's positions are in, and whether they can be right."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING

@@ -120,7 +120,7 @@ def _find_features(document: bytes) -> tuple[dict[str, Any], slice | None]:
 def _as_object(text: bytes) -> dict[str, Any] | None:
     try:
         found = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return found if isinstance(found, dict) else None
 
@@ -158,7 +158,7 @@ def _coded_values(members: dict[str, Any]) -> dict[str, dict[str, str]]:
             for name, values in domains.items()
             if values and not any(isinstance(value["code"], str) for value in values)
         }
-    except (KeyError, TypeError, AttributeError):
+    except KeyError, TypeError, AttributeError:
         return {}
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from geodecide.contract.columns import Column, Kind
 from geodecide.contract.errors import suggestion
@@ -19,7 +19,7 @@ from geodecide.formats.reading.answers import DateOrder, RatioOrder
 from geodecide.formats.reading.dates import date_readings
 from geodecide.formats.text import fold
 
-Mark: TypeAlias = Literal["decimal", "thousands"] | None
+type Mark = Literal["decimal", "thousands"] | None
 
 # These are "not available" anywhere. They are matched in SQL too, so they are one pattern.
 NOT_AVAILABLE = (

@@ -57,7 +57,7 @@ class Table:
     """A table of each `LINE` whose length the file did not give, and was measured on the asset's geometry."""
     better_id: str | None = None
     """Where the ids only count the rows, the name of a column that looks like the assets' real reference."""
-    system: "System | None" = None
+    system: System | None = None
     """The coordinate system from which the positions were brought, if they were not given in plain degrees."""
     unplaced_grid: tuple[str, str] | None = None
     """The headers of eastings and northings that give no position, for want of a coordinate system."""

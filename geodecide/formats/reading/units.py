@@ -4,9 +4,9 @@ import math
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Gradient: TypeAlias = Literal["percent", "h:v", "v:h", "1 in n"]
+type Gradient = Literal["percent", "h:v", "v:h", "1 in n"]
 """Ways to give a slope that are not angles."""
 
 _GRADIENTS: dict[Gradient, str] = {

@@ -1,7 +1,5 @@
 """The table of formats, and writing a result in the one that a file's name asks for."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """The rows of an export: the columns that were asked for, from the result and the register, with geometry."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass

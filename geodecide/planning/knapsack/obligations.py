@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from geodecide.planning.knapsack.greedy import first_fit, safe_room
 from geodecide.planning.knapsack.problem import NOTHING, Problem, chosen
 from geodecide.planning.knapsack.solver import THOROUGH, Effort, solve
 
-Reserver: TypeAlias = Callable[[Problem, Sequence[Flags]], tuple[Indices, float]]
+type Reserver = Callable[[Problem, Sequence[Flags]], tuple[Indices, float]]
 """From one year's knapsack and its tiers to the obligations that it meets, and the gap of that choice."""
 
 

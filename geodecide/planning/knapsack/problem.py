@@ -3,14 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geodecide.planning.arrays import Flags, Floats, Indices
-
-_Value = TypeVar("_Value", bound=np.generic)
 
 NOTHING = 0
 """The option of leaving an asset alone. A choice is an array that holds one option for each asset."""
@@ -102,7 +100,7 @@ class Problem:
         return total <= self.budget and bool(((self.floors <= spent) & (spent <= self.caps)).all())
 
 
-def chosen(values: NDArray[_Value], choice: Indices) -> NDArray[_Value]:
+def chosen[Value: np.generic](values: NDArray[Value], choice: Indices) -> NDArray[Value]:
     """Each asset's value under its own option."""
     return values.T.take(choice * len(choice) + np.arange(len(choice)))
 

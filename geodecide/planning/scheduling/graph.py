@@ -30,7 +30,7 @@ class Graph(NamedTuple):
     """The best that can be had from the node on, after its own charge."""
 
     @staticmethod
-    def for_jobs(jobs: Jobs) -> "Graph":
+    def for_jobs(jobs: Jobs) -> Graph:
         nodes = 1 + len(jobs.discount) * int(np.bincount(jobs.asset).max(initial=0))
         offer, year = np.full(nodes, NO_JOB), np.zeros(nodes, np.intp)
         return Graph(offer, year, np.empty((nodes, nodes)), np.empty(nodes), np.empty(nodes))

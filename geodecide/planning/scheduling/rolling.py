@@ -1,7 +1,7 @@
 """Programmes made one year at a time: by prices that stand for the later years, or as is usual in practice."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from geodecide.planning.scheduling.timeline import Timeline
 if TYPE_CHECKING:
     from geodecide.planning.scheduling.prices import Prices
 
-_Gains: TypeAlias = Callable[[Timeline, Indices], Floats]
+type _Gains = Callable[[Timeline, Indices], Floats]
 """What each of some offers would gain in the timeline's year."""
-_Chooser: TypeAlias = Callable[[Problem, Indices, Timeline], Indices]
+type _Chooser = Callable[[Problem, Indices, Timeline], Indices]
 """From a year's knapsack and its assets to an option for each."""
 
 _BY_VALUE = Effort(1, ())
@@ -29,7 +29,7 @@ MANY_OFFERS, _LEAST_RETURN = 500_000, 0.5
 """Among so many offers, one that returns less than this share of its charge is left out, which saves much memory."""
 
 
-def by_prices(problem: YearsProblem, prices: "Prices", effort: Effort) -> Indices:
+def by_prices(problem: YearsProblem, prices: Prices, effort: Effort) -> Indices:
     """Solve each year's knapsack in turn. A job gains what it adds beyond waiting for the best later year.
 
     The budgets and caps always hold. A floor that a year cannot meet is missed.

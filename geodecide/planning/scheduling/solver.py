@@ -45,7 +45,7 @@ class Programme:
     """As it was priced, without the jobs that could never fit."""
     solution: Solution
     """Its choice is (assets, years)."""
-    prices: "Prices | None" = None
+    prices: Prices | None = None
     """None for one year."""
     missed_floors: Flags | bool = True
     """Where there is no choice, the routes whose floors were the trouble: all, unless that is known."""

@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -46,7 +45,7 @@ _EXTRAS = ("chainage", "name", "notes")
 _SMALL = 20_000
 
 
-ExplanationLines: TypeAlias = Mapping[int, Sequence[str]]
+type ExplanationLines = Mapping[int, Sequence[str]]
 """Each asset's lines of HTML, by its `row` in the evaluation, in order of turn."""
 
 

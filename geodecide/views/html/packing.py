@@ -6,7 +6,7 @@ Sums are labelled here, so that the page and the terminal show the same figures.
 import base64
 import gzip
 import json
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,9 @@ from geodecide.formats.wording import amount
 from geodecide.reporting.entries import Coded
 from geodecide.reporting.paths import Paths
 
-Packed: TypeAlias = dict[str, str]
+type Packed = dict[str, str]
 """A column's parts, by name."""
-PackedTable: TypeAlias = dict[str, Packed]
+type PackedTable = dict[str, Packed]
 
 
 def size(table: PackedTable) -> int:

@@ -88,13 +88,13 @@ def _heading(title: str, level: int) -> str:
 
 def _table(table: Table, level: int) -> Iterator[str]:
     sides = [' class="n"' if are_figures(column) else "" for column in zip(*table.rows, strict=True)]
-    headers = "".join(map(_header, table.headers, sides))
+    headers = "".join(map(_header, table.headers, sides, strict=False))
     is_long = len(table.rows) > _FOLDED_AFTER + 3 and level < 5
     name = f' id="table-{escape(table.name)}"' if table.name else ""
     yield f'<div class="table{" folded" if is_long else ""}"{name}>{_heading(table.caption, level)}'
     yield f'<div class="scroll"><table class="plain"><thead><tr>{headers}</tr></thead><tbody>'
     for row in table.rows:
-        yield f"<tr>{''.join(map(_td, row, table.headers, sides))}</tr>"
+        yield f"<tr>{''.join(map(_td, row, table.headers, sides, strict=False))}</tr>"
     yield "</tbody></table></div>"
     controls = []
     if is_long:

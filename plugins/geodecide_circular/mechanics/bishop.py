@@ -8,16 +8,15 @@ Everything compiled is in this one file, since numba notices a stale cache only 
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Factor: TypeAlias = tuple[float, float, float, float, float]
+type Floats = NDArray[np.float64]
+type Factor = tuple[float, float, float, float, float]
 """F and its derivatives by cohesion, tan phi, ru and surcharge."""
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 NO_SLIP = 1e30
 """The factor of safety of a circle that leaves the ground, or that nothing drives."""
@@ -32,12 +31,12 @@ _SIN, _COS, _WIDTH, _WEIGHT, _LOADED = range(0, 5 * _SLICES, _SLICES)
 """Where each property of the slices starts in the one flat array that holds them."""
 
 
-def _compiled(function: _Function) -> _Function:
+def _compiled[Function: Callable[..., Any]](function: Function) -> Function:
     options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
     try:
-        return cast(_Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither this folder nor the user's cache can be written to.
-        return cast(_Function, numba.njit(**options)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 @_compiled

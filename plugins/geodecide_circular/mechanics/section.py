@@ -41,7 +41,7 @@ def describe_circle(inputs: Batch) -> str:
     )
 
 
-def draw_section(inputs: Batch) -> "Figure":
+def draw_section(inputs: Batch) -> Figure:
     from geodecide.api.figures import BLUE, GREY, RED, new_figure
 
     shaken = analyse(inputs).fos[0] if inputs["kh"][0] > 0 else None

@@ -1,10 +1,8 @@
 """A batch of uniform slopes, in the dimensionless terms that the factor of safety depends on."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +10,8 @@ from numpy.typing import NDArray
 from geodecide.api import Batch
 from geodecide_circular.columns import DEFAULT_DEPTH, SMALLEST_SLIP
 
-Floats: TypeAlias = NDArray[np.float64]
-Safety: TypeAlias = Callable[[Floats, NDArray[np.intp]], tuple[Floats, Floats]]
+type Floats = NDArray[np.float64]
+type Safety = Callable[[Floats, NDArray[np.intp]], tuple[Floats, Floats]]
 """From soil (4, m) and the problem that each column belongs to, to F and its gradient."""
 
 SOIL = ("cohesion", "friction_angle", "unit_weight", "ru")

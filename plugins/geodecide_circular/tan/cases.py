@@ -1,7 +1,5 @@
 """Case histories: slopes that are known to have failed or stood."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

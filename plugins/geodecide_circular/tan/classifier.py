@@ -3,8 +3,6 @@
 With six factors of a few states each the joint distribution is small, so inference is exact summation.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property

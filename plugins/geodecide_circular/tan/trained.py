@@ -1,7 +1,5 @@
 """A TAN with its credit and scores, as it is shipped and as a database stores it."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, dataclass
 from functools import cache

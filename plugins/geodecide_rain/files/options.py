@@ -1,12 +1,12 @@
 """What a user can say of rain files where the files themselves do not."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from geodecide.api.file_options import NO_ANSWERS, Answers
 
-Unit: TypeAlias = Literal["mm", "inch", "tenths", "cm", "m"]
-DatedBy: TypeAlias = Literal["start", "end"]
+type Unit = Literal["mm", "inch", "tenths", "cm", "m"]
+type DatedBy = Literal["start", "end"]
 
 MILLIMETRES: dict[Unit, float] = {"mm": 1, "inch": 25.4, "tenths": 0.1, "cm": 10, "m": 1000}
 

@@ -51,10 +51,10 @@ def daily_totals(readings: Readings, *, dated_by_end: bool = False) -> RainRecor
         kept = _without_repeats(readings, cell, minute, rain, record)
         cell, rain, suspect = cell[kept], rain[kept], suspect[kept]
         counts = np.bincount(cell, minlength=record.rain.size)
-    counts = counts.reshape(record.rain.shape)
+    in_a_day = counts.reshape(record.rain.shape)
     totals = np.bincount(cell, rain, minlength=record.rain.size).reshape(record.rain.shape)
-    np.copyto(record.rain, totals, where=counts > 0)
-    record.complete[:] = counts >= _COMPLETE_SHARE * MINUTES_A_DAY / interval
+    np.copyto(record.rain, totals, where=in_a_day > 0)
+    record.complete[:] = in_a_day >= _COMPLETE_SHARE * MINUTES_A_DAY / interval
     record.complete.flat[cell[suspect]] = False
     return record
 

@@ -1,14 +1,13 @@
 """The paper's measures of a model: 13 statistics, ranks, errors, leverage and the Gini index."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
 
 import numpy as np
 
 from geodecide.api.reliability import Floats
 from geodecide_wall.anfis import with_constant
 
-Scores: TypeAlias = Mapping[str, float]
+type Scores = Mapping[str, float]
 
 # Ideal values, from the paper's Table 2.
 TREND_IDEALS = {"R2": 1, "AdjR2": 1, "VAF": 100, "WI": 1, "LMI": 1, "a-20": 1, "PI": 2, "KGE": 1}

@@ -209,7 +209,7 @@ def test_what_could_hide_a_storm_gets_a_question(write, texts, question):
 
 def test_two_gauges_with_no_names_are_not_taken_for_one(write, weather):
     dates = np.datetime_as_string(np.datetime64("2020-01-01") + np.arange(200))
-    texts = ("date,rain\n" + "\n".join(map("{},{}".format, dates, weather(200, seed))) for seed in (0, 1))
+    texts = ("date,rain\n" + "\n".join(map("{},{}".format, dates, weather(200, seed), strict=True)) for seed in (0, 1))
     with pytest.raises(InputError, match="another gauge"):
         days(*(write(name, text) for name, text in zip(["north.csv", "south.csv"], texts, strict=True)))
 
