@@ -5,10 +5,10 @@ from typing import Literal, get_args
 
 MODEL_NAME = "ehc"
 
-type Sampling = Literal["none", "smote", "over"]
-type Learner = Literal["network", "trees"]
-SAMPLINGS: tuple[Sampling, ...] = get_args(Sampling.__value__)
-LEARNERS: tuple[Learner, ...] = get_args(Learner.__value__)
+Sampling = Literal["none", "smote", "over"]
+Learner = Literal["network", "trees"]
+SAMPLINGS: tuple[Sampling, ...] = get_args(Sampling)
+LEARNERS: tuple[Learner, ...] = get_args(Learner)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from typing import Literal, get_args
 
-type WarningLevel = Literal["yellow", "amber", "red"]
+WarningLevel = Literal["yellow", "amber", "red"]
 
-WARNING_LEVELS: tuple[WarningLevel, ...] = get_args(WarningLevel.__value__)
+WARNING_LEVELS: tuple[WarningLevel, ...] = get_args(WarningLevel)
 LEVELS = ("green", "unknown", *WARNING_LEVELS)
 """In order of concern. What is unknown is worse than green."""
 GREEN, UNKNOWN, YELLOW, AMBER, RED = range(len(LEVELS))

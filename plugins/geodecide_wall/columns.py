@@ -20,7 +20,7 @@ ASSUMED_BEARING_COV = 0.25
 # The same code's target for an existing structure whose failure would have moderate consequences.
 TARGET_BETA = 3.3
 
-type Training = Literal["hybrid", "paper"]
+Training = Literal["hybrid", "paper"]
 STUDY_REPEATS = 5
 
 TOP_WIDTH = Column("top_width", "Width of the wall's top", unit="m", minimum=0, maximum=50)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Literal, TypedDict
 
-type DecimalMark = Literal["point", "comma"]
-type DateOrder = Literal["day-first", "month-first", "year-first"]
-type RatioOrder = Literal["v:h", "h:v"]
-type ChainageStyle = Literal["m", "km", "ft", "miles", "miles.yards", "miles.chains"]
-type Coordinates = Literal["as-given", "swapped"]
+DecimalMark = Literal["point", "comma"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
+RatioOrder = Literal["v:h", "h:v"]
+ChainageStyle = Literal["m", "km", "ft", "miles", "miles.yards", "miles.chains"]
+Coordinates = Literal["as-given", "swapped"]
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ def _unit_mistakes(units: Mapping[str, LocatedStr], vocabulary: Vocabulary) -> I
 def _recoding_mistakes(
     recoding: Mapping[str, Mapping[LocatedStr, LocatedStr | None]], vocabulary: Vocabulary, ratio: RatioOrder | None
 ) -> Iterable[str]:
-    column_format = parsing.ColumnFormat(ratio=ratio if ratio in get_args(RatioOrder.__value__) else None)
+    column_format = parsing.ColumnFormat(ratio=ratio if ratio in get_args(RatioOrder) else None)
     for name, words in recoding.items():
         column = vocabulary.columns.get(name, Column(name, kind="text"))
         for meaning in filter(None, words.values()):
@@ -106,6 +106,6 @@ def _recoding_mistakes(
 
 def _setting_mistakes(settings: Mapping[str, Any]) -> Iterable[str]:
     for name, choices in _CHOICES.items():
-        if (value := settings[name]) is not None and value not in get_args(choices.__value__):
+        if (value := settings[name]) is not None and value not in get_args(choices):
             place = f"{value.place}: " if isinstance(value, LocatedStr) else ""
-            yield f"{place}{name} is one of {', '.join(get_args(choices.__value__))}, and not '{value}'."
+            yield f"{place}{name} is one of {', '.join(get_args(choices))}, and not '{value}'."

@@ -5,8 +5,8 @@ from typing import Literal
 
 from geodecide.api.file_options import NO_ANSWERS, Answers
 
-type Unit = Literal["mm", "inch", "tenths", "cm", "m"]
-type DatedBy = Literal["start", "end"]
+Unit = Literal["mm", "inch", "tenths", "cm", "m"]
+DatedBy = Literal["start", "end"]
 
 MILLIMETRES: dict[Unit, float] = {"mm": 1, "inch": 25.4, "tenths": 0.1, "cm": 10, "m": 1000}
 
