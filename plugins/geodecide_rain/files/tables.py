@@ -149,7 +149,9 @@ def _times(path: Path, rows: Rows) -> Floats:
         days = (int(text) if text.isdecimal() and int(text) else np.nan for text in rows.columns[DAY.name].choices)
         day = np.array([*days, np.nan])[_codes(rows, DAY)]
         months = np.nan_to_num((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-        start, end = (start.astype("datetime64[D]").astype(np.float64) for start in (months, months + 1))
+        start, end = (
+            start.astype("datetime64[D]").astype(np.float64) for start in (months, months + np.timedelta64(1, "M"))
+        )
         time = np.where((start + day <= end) & ~np.isnan(year + month), start + day - 1, np.nan)
     if TIME.name in rows.headers:
         clock = np.array([*(_time_of_day(path, text) for text in rows.columns[TIME.name].choices), 0])
