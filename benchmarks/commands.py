@@ -142,7 +142,7 @@ def measure(command, repeats=1):
             if process.returncode:
                 log.seek(0)
                 sys.exit(f"{command} failed:\n{log.read().decode()}")
-        if results[-1][0] > 6:
+        if results[-1][0] > 15:
             break
     return min(results)
 

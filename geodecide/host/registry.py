@@ -26,6 +26,7 @@ _TAKEN = (
     "rank", "status", "priority", "risk", "annual_probability", "consequence", "action", "cost", "reason",
     "notes", "advice", "as_of", "fingerprint", "revision",
 )  # fmt: skip
+_SHIPPED_RULESETS = sorted(Path(geodecide_rulesets.__file__).parent.glob("*.yaml"))
 _KINDS_OF_ROLE = {"note": ("boolean",), "mode": ("category", "text")}
 
 
@@ -66,9 +67,8 @@ class Registry:
 
     @property
     def rulesets(self) -> dict[str, Path]:
-        shipped = sorted(Path(geodecide_rulesets.__file__).parent.glob("*.yaml"))
         added = (path for plugin in self.plugins for path in plugin.rulesets)
-        return {path.stem.lower(): path for path in (*shipped, *added)}
+        return {path.stem.lower(): path for path in (*_SHIPPED_RULESETS, *added)}
 
     @property
     def complaints(self) -> list[str]:

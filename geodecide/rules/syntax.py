@@ -59,6 +59,7 @@ _REFUSALS = {
 }
 _BARE_NAME = re.compile(r"(?!(true|false|null|yes|no)$)[a-z_]\w*", re.IGNORECASE | re.ASCII)
 _FORMAT = re.compile(r",?(\.\d\d?)?[efg%]")
+_MOST_REMEMBERED = 10_000  # expressions
 _PARSER_LOCK = threading.Lock()
 _ahead: dict[str, str] = {}
 
@@ -66,11 +67,13 @@ _ahead: dict[str, str] = {}
 def parse_ahead(texts: Iterable[str]) -> None:
     """Have DuckDB read these in one query, which is six times quicker than one for each call of `parse`."""
     fit = {text.strip() for text in texts if len(text) <= MAX_LENGTH and _bracket_depth(text) <= MAX_DEPTH}
-    _ahead.clear()
-    _ahead.update(_serialised([text for text in fit if not _BARE_NAME.fullmatch(text)]))
+    if len(_ahead) > _MOST_REMEMBERED:
+        _ahead.clear()
+    if new := [text for text in fit - _ahead.keys() if not _BARE_NAME.fullmatch(text)]:
+        _ahead.update(_serialised(new))
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=_MOST_REMEMBERED)
 def parse(text: str) -> Node:
     text = text.strip()
     if len(text) > MAX_LENGTH:
