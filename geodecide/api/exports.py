@@ -6,6 +6,8 @@ def watch(database: Path, output: Output = None, columns: Columns = None) -> Non
     export_arrays(export, {"asset_id": ids, "probability": probabilities}, ranking)
 """
 
+from __future__ import annotations  # or `inspect.signature` would look for names that only type checkers import
+
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 

@@ -1,5 +1,7 @@
 """The declaration of a model: what it needs, what it gives, and the function between the two."""
 
+from __future__ import annotations  # or `inspect.signature` would look for names that only type checkers import
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 
 type Role = Literal["annual_probability", "conditional_probability", "factor_of_safety", "mode", "concern", "note"]
 PROBABILITIES_OF_FAILURE: tuple[Role, ...] = ("annual_probability", "conditional_probability")
-type Loading = Literal["wet_weather", "earthquake"]
+Loading = Literal["wet_weather", "earthquake"]
 
 
 @dataclass(frozen=True)

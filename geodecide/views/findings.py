@@ -47,7 +47,7 @@ def _own_summary(model: Model, outputs: Mapping[str, Value]) -> str:
 
 def _by_role(model: Model, outputs: Mapping[str, Value]) -> Iterator[str]:
     """A sentence for each loading, from the outputs whose roles say what they mean."""
-    for loading in get_args(Loading.__value__):
+    for loading in get_args(Loading):
         found = {o.role: outputs[o.name] for o in model.outputs if o.loading == loading and outputs[o.name] is not None}
         parts = []
         if isinstance(safety := found.get("factor_of_safety"), float):
