@@ -198,16 +198,20 @@ def main():
     for assets in options.assets:
         lines = [line for line in chosen(SIZED) if "xlsx" not in line or assets < SHEET_ROWS]
         prepare(assets, lines)
-        peers = {f"DuckDB alone: {name}": [sys.executable, "-c", code] for name, code in PEERS.items()}
-        commands = peers | {f"`{line}`": command_of(line, budget=5000 * assets) for line in lines}
+        peers = {name: [sys.executable, "-c", code] for name, code in PEERS.items()}
+        commands = peers | {line: command_of(line, budget=5000 * assets) for line in lines}
         # Each round runs every command once, so that a slow spell of the machine does not take all of one's runs.
-        rounds = [[measure(command) for command in commands.values()] for _ in range(options.repeats)]
-        best = dict(zip(commands, map(min, zip(*rounds, strict=True)), strict=True))
-        best |= {name: min(best[name], measure(command, 2)) for name, command in peers.items()}
+        rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(options.repeats)]
+        rounds.append({name: measure(command, 2) for name, command in peers.items()})
+        best = {name: min(timed[name] for timed in rounds if name in timed) for name in commands}
         print(f"\n{assets:,} assets\n\n| Command | Seconds | x DuckDB | MB |\n|---|---|---|---|")
-        for name, (seconds, memory) in best.items():
-            peer = "DuckDB alone: load" if "assets.csv" in name or name.endswith(": load") else "DuckDB alone: sort"
-            print(f"| {name} | {seconds:.2f} | {seconds / best[peer][0]:.1f} | {memory:.0f} |", flush=True)
+        for name in peers:
+            seconds, memory = best[name]
+            print(f"| DuckDB alone: {name} | {seconds:.2f} | 1.0 | {memory:.0f} |")
+        for line in lines:
+            seconds, memory = best[line]
+            ratio = seconds / best["load" if "assets.csv" in line else "sort"][0]
+            print(f"| `{line}` | {seconds:.2f} | {ratio:.1f} | {memory:.0f} |", flush=True)
 
 
 if __name__ == "__main__":
